@@ -1,0 +1,1 @@
+"""Delete DeepSeek Harness sessions completely, and touch nothing else."""

@@ -1,0 +1,1 @@
+"""What the home's logs hold, kept in a derived index that can always be thrown away."""

@@ -1,0 +1,80 @@
+"""The recycle bin."""
+
+from bridge.contract.base import Actor, Count, Id, Ids, Model, Notice, Query, Request
+from bridge.contract.browsing import Match
+
+
+class Moved(Model):
+    moved: bool
+    entry_id: str | None
+    removed: list[str]
+    needs_restart: list[str]
+    warnings: list[Notice]
+
+
+class MoveToBin(Request[Moved]):
+    """Move a session and its subagent sessions to the bin. `force` stops its work first."""
+
+    session_id: Id
+    force: bool = False
+
+
+class BinItem(Model):
+    entry_id: str
+    session_id: str
+    title: str | None
+    first_prompt: str | None
+    workspace: str | None
+    subagents: int
+    bytes: int
+    deleted_at: int
+    deleted_by: Actor
+    expires_at: int | None
+    match: Match | None = None
+
+
+class BinListing(Model):
+    items: list[BinItem]
+    total: int
+    bytes: int
+    expired: int
+    warnings: list[Notice]
+
+
+class ListBin(Request[BinListing]):
+    """The bin, newest first. `query` matches as in `search`.
+
+    `expiresAt` is null while expiry is off or paused; `warnings` says why it is paused.
+    """
+
+    query: Query = ""
+    offset: Count = 0
+    limit: Count | None = None
+
+
+class Restored(Model):
+    restored: list[str]
+    needs_restart: list[str]
+    warnings: list[Notice]
+
+
+class Restore(Request[Restored]):
+    """Bring a session back from the bin: its newest entry, unless `entryId` names another."""
+
+    session_id: Id
+    entry_id: Id | None = None
+
+
+class Purged(Model):
+    purged: list[str]
+    freed_bytes: int
+    warnings: list[Notice]
+
+
+class PurgeBin(Request[Purged]):
+    """Erase bin entries for good. Give one of `sessionIds`, `entryIds`, `expired` and `all`."""
+
+    session_ids: Ids | None = None
+    entry_ids: Ids | None = None
+    expired: bool = False
+    all: bool = False

@@ -1,0 +1,200 @@
+"""Finding and reading sessions."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from bridge.contract.base import Count, Id, Model, Progress, Query, Request, State
+
+Kind = Literal["root", "fork", "subagent"]
+Role = Literal["user", "assistant"]
+
+
+class Filter(Model, forbid_unknown_fields=True):
+    """Conditions that must all hold. An empty `workspaceId` means "in no workspace"."""
+
+    workspace_id: str | None = None
+    active_before: Count | None = None
+    larger_than: Count | None = None
+    max_turns: Count | None = None
+    pinned: bool | None = None
+    folder_gone: bool | None = None
+    parent_id: Id | None = None
+
+
+class Match(Model):
+    """Where a search matched a conversation: `before + text + after` is the snippet."""
+
+    message_index: int
+    before: str
+    text: str
+    after: str
+
+
+class Row(Model, gc=False):
+    session_id: str
+    title: str | None
+    first_prompt: str | None
+    kind: Kind
+    parent_id: str | None
+    cwd: str | None
+    workspace_id: str | None
+    workspace: str | None
+    created_at: int
+    active_at: int
+    turns: int | None
+    bytes: int
+    total_bytes: int
+    subagents: int
+    attachments: int
+    archived: bool
+    pinned: bool
+    folder_gone: bool
+    state: State
+    damage: str | None
+    snippet: str | None = None
+    match: Match | None = None
+
+
+class Counts(Model):
+    all: int
+    active: int
+    archived: int
+
+
+class Listing(Model):
+    items: list[Row]
+    total: int
+    counts: Counts
+    complete: bool
+    progress: Progress
+
+
+class Selector(Model, forbid_unknown_fields=True):
+    tab: Literal["all", "active", "archived"] = "all"
+    sort: Literal["activity", "created", "size"] = "activity"
+    query: Query = ""
+    full_text: bool = False
+    subagents: bool = False
+    filter: Filter | None = None
+
+
+class List(Selector, Request[Listing]):
+    """Sessions, newest or largest first; all of them unless `limit` is given.
+
+    `query` matches title, first prompt, id and workspace, and with `fullText` the conversation.
+    `totalBytes`, by which sizes sort and filter, includes subagents; `subagents` counts direct
+    children, which `filter.parentId` lists. `counts` holds for the query and filter. `complete`
+    is false while logs are still being indexed, unless `wait` is set.
+    """
+
+    offset: Count = 0
+    limit: Count | None = None
+    wait: bool = False
+
+
+class Search(Request[Listing]):
+    """`list` over every session, subagents included, that matches the conversations too."""
+
+    query: Annotated[str, Meta(min_length=1, max_length=1000)]
+    offset: Count = 0
+    limit: Count | None = None
+    wait: bool = False
+
+
+class Selected(Model):
+    session_id: str
+    total_bytes: int
+
+
+class Selection(Model):
+    items: list[Selected]
+    pinned_left_out: int
+
+
+class SelectAll(Selector, Request[Selection]):
+    """Everything that `list` would match, less the pinned sessions, once the index is complete."""
+
+    include_pinned: bool = False
+
+
+class Resolved(Model):
+    session_ids: list[str]
+
+
+class ResolveIds(Request[Resolved]):
+    """Whole ids for unique prefixes (`session-` may be left off), among sessions or in the bin."""
+
+    prefixes: list[Id]
+    in_bin: bool = False
+
+
+class Message(Model, gc=False):
+    role: Role
+    text: str
+    time: int
+
+
+class Page(Model):
+    session_id: str
+    title: str | None
+    first_prompt: str | None
+    turns: int
+    total: int
+    messages: list[Message]
+    complete: bool
+    damage: str | None
+
+
+class Preview(Request[Page]):
+    """The human and assistant messages of a session, or of the bin entry `entryId`.
+
+    While a large log is still being indexed, `complete` is false, and `title`, `turns` and
+    `total` hold only for the part that was read for this page; `wait` waits for the whole.
+    """
+
+    session_id: Id
+    entry_id: Id | None = None
+    offset: Count = 0
+    limit: Count = 100
+    wait: bool = False
+
+
+class Exported(Model):
+    name: str
+    markdown: str
+
+
+class Export(Request[Exported]):
+    """One Markdown document of these sessions, and a safe file name for it."""
+
+    session_ids: Annotated[list[Id], Meta(min_length=1, max_length=10_000)]
+
+
+class WorkspaceUsage(Model):
+    workspace_id: str
+    title: str | None
+    sessions: int = 0
+    logs: int = 0
+    attachments: int = 0
+    caches: int = 0
+
+
+class DiskUsage(Model):
+    total: int
+    logs: int
+    attachments: int
+    caches: int
+    bin: int
+    workspaces: list[WorkspaceUsage]
+    largest: list[Row]
+    complete: bool
+
+
+class Usage(Request[DiskUsage]):
+    """Where the disk went: by kind, by workspace, and the largest sessions with their subagents.
+
+    The workspace with an empty id holds the ungrouped sessions. A shared attachment counts once.
+    """
+
+    wait: bool = False

@@ -1,0 +1,174 @@
+"""Removing sessions, one or many."""
+
+from typing import Literal
+
+from bridge.contract.base import Brief, Id, Ids, Model, Notice, Request, State, Tally
+
+Action = Literal["delete", "moveToBin", "restore", "archive", "unarchive"]
+TraceKind = Literal["log", "cache", "workspace", "archive", "pin", "reminder", "memory", "temp"]
+
+
+class WorkspaceName(Model):
+    id: str
+    title: str
+    path: str
+
+
+class Trace(Model):
+    kind: TraceKind
+    count: int
+    bytes: int
+
+
+class Reminder(Model):
+    title: str
+    scheduled_at: str
+    active: bool
+
+
+class Probed(Model):
+    session_id: str
+    exists: bool
+    title: str | None = None
+    first_prompt: str | None = None
+    cwd: str | None = None
+    created_at: int | None = None
+    bytes: int = 0
+    total_bytes: int = 0
+    workspace: WorkspaceName | None = None
+    archived: bool = False
+    pinned: bool = False
+    state: State = "idle"
+    traces: list[Trace] = []
+    descendants: list[Brief] = []
+    forks: list[Brief] = []
+    same_title: list[Brief] = []
+    reminders: list[Reminder] = []
+    attachments: Tally | None = None
+    blockers: list[Notice] = []
+    can_stop: bool = False
+    confirm_bin: bool = False
+    bin_days: int | None = None
+
+
+class Probe(Request[Probed]):
+    """What deleting a session would remove, and what stands in the way. It changes nothing.
+
+    `bytes` is the session's own folder and `totalBytes` includes its subagents. `attachments`
+    counts the uploads that nothing else uses; it is null until the index is complete. `canStop`
+    says that `force` would lift every blocker. `confirmBin` says that even a move to the bin
+    deserves a question, and `binDays` how long it would stay there (null: for ever).
+    """
+
+    session_id: Id
+
+
+class Deleted(Model):
+    deleted: bool
+    removed: list[str]
+    freed_bytes: int
+    resurrected: bool
+    needs_restart: list[str]
+    warnings: list[Notice]
+
+
+class Delete(Request[Deleted]):
+    """Erase a session and its subagent sessions for good.
+
+    `force` stops its work first. Without `allowUnarchived` only an archived session is taken.
+    A session with no trace gives `deleted: false`. `needsRestart` lists the rows that could not
+    be withdrawn from open pages; a reload is enough for them.
+    """
+
+    session_id: Id
+    force: bool = False
+    allow_unarchived: bool = False
+    keep_subagents: bool = False
+    keep_attachments: bool = False
+
+
+class Erased(Model):
+    session_ids: list[str]
+
+
+class WhichErased(Request[Erased]):
+    """Which of these ids were erased for good, so that a page can drop their drafts."""
+
+    session_ids: Ids
+
+
+class Failure(Model):
+    session_id: str
+    code: str
+    message: str
+    details: dict[str, object]
+
+
+class PlannedFamily(Brief):
+    subagents: int
+    total_bytes: int
+    running: bool
+    pinned: bool
+
+
+class BatchPlan(Model):
+    items: list[PlannedFamily]
+    refused: list[Failure]
+    count: int
+    subagents: int
+    running: int
+    pinned: int
+    bytes: int
+    attachments: Tally | None
+    confirm_twice: bool
+    bin_days: int | None
+
+
+class PlanBatch(Request[BatchPlan]):
+    """What removing these sessions would take. It changes nothing.
+
+    `running` counts the items that need `force`; `refused` lists those that even `force` cannot
+    take. `confirmTwice` says that a permanent delete of so many deserves a second tick.
+    """
+
+    session_ids: Ids
+
+
+class Started(Model):
+    job_id: str
+
+
+class StartBatch(Request[Started]):
+    """Start a job over many sessions. One failure does not stop the rest."""
+
+    action: Action
+    session_ids: Ids
+    force: bool = False
+    keep_subagents: bool = False
+    keep_attachments: bool = False
+
+
+class JobState(Model):
+    job_id: str
+    action: Action
+    total: int
+    done: int = 0
+    finished: bool = False
+    cancelled: bool = False
+    succeeded: list[str] = []
+    failed: list[Failure] = []
+    freed_bytes: int = 0
+    warnings: list[Notice] = []
+
+
+class Job(Request[JobState]):
+    """A job's progress. With `wait`, the answer comes when it ends, or after a quarter second."""
+
+    job_id: Id
+    wait: bool = False
+
+
+class CancelJob(Request[JobState]):
+    """Stop a job after the sessions that it has in hand."""
+
+    job_id: Id

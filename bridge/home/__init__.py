@@ -1,0 +1,1 @@
+"""The files of a DSH home, ours included. Everything here blocks on the disk."""

@@ -1,0 +1,1 @@
+"""DSH as the rest of the code sees it, whether it is running or stopped."""

@@ -1,0 +1,1 @@
+"""The classes of junk, one to a file."""

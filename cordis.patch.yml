@@ -1,0 +1,3 @@
+- insert:
+    - id: session-bridge
+      name: dsh-session-bridge
