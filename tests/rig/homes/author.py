@@ -5,11 +5,10 @@ from __future__ import annotations
 import random
 import re
 import uuid
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 
-from tests.rig.homes.corpus import Corpus
 from tests.rig.homes.files import Json
 from tests.rig.homes.log import Log
 
@@ -20,17 +19,25 @@ def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
+class Voice(Protocol):
+    """Supplies the words of a conversation, as the author comes to each part."""
+
+    system_prompt: str
+    tools: list[Json]
+
+    def prompt(self, language: str) -> str: ...
+    def reasoning(self, language: str) -> str | None: ...
+    def remark(self, language: str) -> str | None: ...
+    def tool_arguments(self) -> Json: ...
+    def tool_output(self) -> str: ...
+    def answer(self, language: str) -> str: ...
+
+
 class Author:
     """Writes conversations with the events, and the frame boundaries, of a real session."""
 
-    def __init__(self, rng: random.Random, corpus: Corpus) -> None:
-        self.rng, self.corpus = rng, corpus
-        self._system = corpus.exactly("en", 5_600)
-        schema = {"type": "object", "properties": {"path": {"type": "string"}}}
-        self._tools = [
-            {"name": f"tool_{n}", "description": corpus.exactly("en", 800), "parameters": schema}
-            for n in range(31)
-        ]
+    def __init__(self, rng: random.Random, voice: Voice) -> None:
+        self.rng, self.voice = rng, voice
 
     def uuid(self) -> str:
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
@@ -64,7 +71,7 @@ class Author:
         """One prompt, `steps - 1` tool calls and an answer. `plant` adds text by place."""
         session, extra = log.session, plant or {}
         session.turns += 1
-        prompt = self.corpus.take(language, 160) + extra.get("human", "")
+        prompt = self.voice.prompt(language) + extra.get("human", "")
         source = {"kind": "user"} | ({} if session.depth else {"rpcId": self.uuid()})
         message = self.message("user", [text_block(prompt), *filter(None, [attach])], source)
         inbox = {"target": "next-turn", "start": 0}
@@ -82,7 +89,7 @@ class Author:
             if step < steps:
                 self._use_tool(log, at, language, extra.get("tool", ""))
             elif close:
-                answer = self.corpus.take(language, 1_200) + extra.get("assistant", "")
+                answer = self.voice.answer(language) + extra.get("assistant", "")
                 self._assistant(log, at, language, [text_block(answer)])
                 log.add("step/end", at)
                 log.add("turn/end", {"turn": session.turns, "reason": {"kind": "completed"}})
@@ -92,7 +99,8 @@ class Author:
     def _open_turn(self, log: Log, at: Json, message: Json, injected: str) -> None:
         session, first = log.session, log.session.first_prompt is None
         if first:
-            system = self.message("system", [text_block(self._system)], {"kind": "system-prompt"})
+            content = [text_block(self.voice.system_prompt)]
+            system = self.message("system", content, {"kind": "system-prompt"})
             log.add("system/message", {**at, "message": system}, surfaceOp="append")
         context = f"Time sampled for turn {session.turns}: {log.time}{injected}"
         sections = [{"name": "time-context", "text": context}]
@@ -105,7 +113,7 @@ class Author:
                 prompt_seq, session.last_prompt_at = seq, log.time
         session.prompts += 1
         if first:
-            header = {"config": MODEL, "tools": self._tools}
+            header = {"config": MODEL, "tools": self.voice.tools}
             log.add("request/header", {"header": header, "reason": "initial"})
         log.flush()
         if first:
@@ -114,13 +122,13 @@ class Author:
 
     def _use_tool(self, log: Log, at: Json, language: str, planted: str) -> None:
         call_id = f"call_{self.rng.randbytes(12).hex()}"
-        arguments = msgspec.json.encode({"command": self.corpus.take("code", 700)}).decode()
+        arguments = msgspec.json.encode(self.voice.tool_arguments()).decode()
         call = {"name": "bash", "arguments": arguments}
-        remark = [text_block(self.corpus.take(language, 160))] if self.rng.random() < 0.5 else []
+        remark = [text_block(text)] if (text := self.voice.remark(language)) else []
         self._assistant(log, at, language, [*remark, {"type": "tool-call", "id": call_id, **call}])
         call_seq = log.add("tool/call", {**at, "callId": call_id, **call})
         log.flush()
-        output = [text_block(self.corpus.take("code", 7_000) + planted)]
+        output = [text_block(self.voice.tool_output() + planted)]
         result = self.message("tool", output, {"kind": "tool", "callId": call_id})
         data = {**at, "message": result | {"toolCallId": call_id, "isError": False}}
         log.add("tool/result", data, sourceEventSeqs=[call_seq], surfaceOp="append")
@@ -129,7 +137,8 @@ class Author:
 
     def _assistant(self, log: Log, at: Json, language: str, blocks: list[Json]) -> None:
         """The stream repeats the content twice: cut into deltas, then as finished blocks."""
-        blocks = [{"type": "reasoning", "text": self.corpus.take(language, 2_400)}, *blocks]
+        if reasoning := self.voice.reasoning(language):
+            blocks = [{"type": "reasoning", "text": reasoning}, *blocks]
         stream: list[Json] = []
 
         def chunk(**fields: Any) -> None:
@@ -158,7 +167,7 @@ class Author:
     def old_turn(self, log: Log, extra: str = "") -> None:
         """The only turn of a v0 log, where injected context has the source kind "plugin"."""
         session, at = log.session, {"turn": 1, "step": 1}
-        session.first_prompt = self.corpus.take("en", 160)
+        session.first_prompt = self.voice.prompt("en")
         session.turns = session.prompts = session.replies = 1
         log.add("turn/start", {"turn": 1})
         log.add("step/start", at)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import random
-from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from tests.rig.homes.author import Author
-from tests.rig.homes.blobs import Blob, png
-from tests.rig.homes.corpus import Corpus
-from tests.rig.homes.files import START_MS, Json, project_key, write, write_json
+from tests.rig.homes.blobs import Blob, noise_png, store_file, store_image, store_request_image
+from tests.rig.homes.corpus import Corpus, CorpusVoice
+from tests.rig.homes.files import START_MS, Json, project_key
+from tests.rig.homes.lineage import start_fork, start_root, start_subagent
 from tests.rig.homes.log import Log, Session
 from tests.rig.homes.presets import Preset
+from tests.rig.homes.storages import write_cache, write_registry
 
 SAME_TITLES = ("Fix the build", "修复登录问题")
 NEEDLES = (  # (text, place); none of these can come out of Corpus
@@ -32,7 +31,8 @@ class HomeBuilder:
         self.home, self.preset = folder / "home", preset
         self.rng = random.Random(seed)
         words = 1_000_000 if preset.steps + preset.huge_steps > 10_000 else 100_000
-        self.author = Author(self.rng, Corpus(self.rng, words))
+        self.corpus = Corpus(self.rng, words)
+        self.author = Author(self.rng, CorpusVoice(self.rng, self.corpus))
         names = (f"项目 {n}" if n % 3 == 1 else f"app-{n}" for n in range(preset.workspaces))
         self.projects = [folder / "projects" / name for name in names]
         self.sessions: dict[str, Session] = {}
@@ -49,7 +49,10 @@ class HomeBuilder:
         budgets = [max(1, round(share * scale)) for share in shares]
         while budgets:
             self._family(budgets)
-        self._write_registry(junk["ghost_marks"])
+        for project in self.projects:
+            project.mkdir(parents=True, exist_ok=True)
+        workspaces = {self.author.uuid(): project for project in self.projects}
+        write_registry(self.home, workspaces, self.sessions.values(), junk["ghost_marks"])
         users: dict[str, list[str]] = {blob.digest: [] for blob in self.blobs}
         for session in self.sessions.values():
             for digest in session.attachments:
@@ -79,61 +82,24 @@ class HomeBuilder:
     def _blob(self, number: int) -> Blob:
         """Odd numbers are images; even ones are files, hard-linked under one or two names."""
         side = self.rng.randrange(16, 200)
-        data = png(self.rng, side) if number % 2 else self.rng.randbytes(side * side)
-        digest = hashlib.sha256(data).hexdigest()
-        leaf, ref = (
-            f"{digest[:2]}/{digest}",
-            {"attachmentId": f"sha256:{digest}", "bytes": len(data)},
-        )
         if number % 2:
-            ref |= {"mediaType": "image/png", "width": side, "height": side}
-            paths = [f"objects/{leaf}"]
-        else:
-            names = [f"notes-{number}.bin", "副本.bin"][: 2 if number % 4 else 1]
-            ref["name"] = names[0]
-            paths = [f"file-objects/{leaf}", *(f"files/{leaf}/{name}" for name in names)]
-        paths = [f"attachments/v1/{path}" for path in paths]
-        original, *aliases = (self.home / path for path in paths)
-        write(original, data)
-        original.chmod(0o400)
-        for alias in aliases:
-            alias.parent.mkdir(parents=True, exist_ok=True)
-            alias.hardlink_to(original)
-        block = {"type": "image" if number % 2 else "file", "attachment": ref}
-        return Blob(digest, block, paths, len(data))
+            return store_image(self.home, noise_png(self.rng, side))
+        names = [f"notes-{number}.bin", "副本.bin"][: 2 if number % 4 else 1]
+        return store_file(self.home, self.rng.randbytes(side * side), names)
 
     def _root(self, version: int = 4) -> Log:
         name = next(self._numbers) if self.rng.random() < 0.1 else self.author.uuid()
         project = self.rng.choices(self.projects, range(len(self.projects), 0, -1))[0]
         created_at = START_MS + self.rng.randrange(180 * 86_400_000)
-        log = Log(Session(f"session-{name}", str(project), created_at), version)
-        if version == 4:
-            log.add("permission/preset", {"preset": "workspace-write"})
-            log.add("sandbox/mode", {"mode": "workspace-write"})
-            log.add("approval/policy", {"policy": "ask"})
-            log.flush()
-        return log
+        return start_root(f"session-{name}", project, created_at, version)
 
     def _subagent(self, parent: Log, steps: int) -> Log:
-        above = parent.session
-        session = Session(self.author.uuid(), above.cwd, parent.time, "subagent", above.id)
-        session.depth = above.depth + 1
-        facts = {"mode": "continuable", "label": self.author.corpus.exactly("en", 20)}
-        child = {"childId": session.id, "childCreatedAt": session.created_at}
-        parent.add("subagent/catalog", {"version": 0, **child, **facts})
-        parent.flush()
-        log = Log(session)
-        log.add("subagent/descriptor", {"version": 3, "provider": "spawn", **facts})
+        log = start_subagent(self.author.uuid(), parent, self.corpus.exactly("en", 20))
         self.author.converse(log, steps)
         return log
 
     def _fork(self, parent: Log, steps: int) -> Log:
-        above = parent.session
-        session = replace(above, id=f"session-{self.author.uuid()}", kind="fork", parent=above.id)
-        session.created_at, session.generations = parent.time, []
-        session.attachments, session.needles = [*above.attachments], [*above.needles]
-        log = Log(session)
-        log.inherit(parent)
+        log = start_fork(f"session-{self.author.uuid()}", parent)
         self.author.converse(log, steps)
         return log
 
@@ -167,32 +133,9 @@ class HomeBuilder:
         log.session.cache = cache
         self.sessions[log.session.id] = log.session
         if cache != "missing":
-            self._write_cache(log, stale=cache == "stale")
+            write_cache(self.home, log, stale=cache == "stale")
         if case:
             self.cases[case] = log.session.id
-
-    def _write_cache(self, log: Log, *, stale: bool = False) -> Path:
-        """The rows that a listing shows; a stale record dates from before the first prompt."""
-        session = log.session
-        prompted_at = None if stale else session.last_prompt_at
-        values = {
-            "title": None if stale else session.title,
-            "sessionListMetadata": {"blank": prompted_at is None, "lastPromptAt": prompted_at},
-        }
-        seq = 0 if stale else log.seq - 1
-        identity = {"formatVersion": log.version, "createdAt": session.created_at}
-        record = {
-            "identity": {
-                **identity,
-                "cwd": session.cwd,
-                "isSeeded": session.kind == "fork",
-                "inheritedEventCount": log.inherited,
-            },
-            "rows": {key: {"ver": 1, "seq": seq, "val": value} for key, value in values.items()},
-        }
-        path = self.home / "storages/session_projcache/sessions" / f"{session.id}.json"
-        write_json(path, {"version": 7, "record": record})
-        return path
 
     def _plant_cases(self) -> None:
         """Sessions that every preset has; truth.json names them under "cases"."""
@@ -253,37 +196,9 @@ class HomeBuilder:
             for log in (self._subagent(orphan, 1), orphan):
                 self._save(log)
                 junk["orphan_subagents"].append(log.session.id)
-            junk["ownerless_cache"].append(self._write_cache(self._root()).stem)
+            junk["ownerless_cache"].append(write_cache(self.home, self._root()).stem)
             empty = f"sessions/{project_key(f'/removed/project-{number}')}"
             (self.home / empty).mkdir()
             junk["empty_project_dirs"].append(empty)
-        variant = self.rng.randbytes(32).hex()
-        junk["request_images"] = [f"cache/attachments/request-images/{variant[:2]}/{variant}"]
-        write(self.home / junk["request_images"][0], png(self.rng, 32))
+        junk["request_images"] = [store_request_image(self.home, self.rng)]
         return junk
-
-    def _write_registry(self, ghosts: list[str]) -> None:
-        """Every ghost holds a workspace slot; the first is pinned and the rest are archived."""
-        rows = [session for session in self.sessions.values() if session.kind != "subagent"]
-        rows.sort(key=lambda session: -session.created_at)
-        stamp = datetime.fromtimestamp(START_MS / 1000, UTC).strftime("%Y-%m-%dT%H:%M:%S.000Z")
-        workspaces = {}
-        for project in self.projects:
-            project.mkdir(parents=True, exist_ok=True)
-            members = [session.id for session in rows if session.cwd == str(project)]
-            workspaces[self.author.uuid()] = {
-                "path": str(project),
-                "title": project.name,
-                "sessionIds": members + (ghosts if project == self.projects[0] else []),
-                "createdAt": stamp,
-                "updatedAt": stamp,
-            }
-        state = {
-            "initialized": True,
-            "workspaceIds": list(workspaces),
-            "archivedSessionIds": [session.id for session in rows if session.archived] + ghosts[1:],
-            "pinnedSessionIds": [session.id for session in rows if session.pinned] + ghosts[:1],
-        }
-        unit = {"name": "workspace", "version": 2}
-        document = {"unit": unit, "global": state, "tables": {"workspaces": workspaces}}
-        write_json(self.home / "storages/workspace.json", document)

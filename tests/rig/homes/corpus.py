@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import random
 
+from tests.rig.homes.files import Json
+
 ENGLISH = """the to a of and in is it that for this with file test we not on error now should run
 code function so check can then from fix add use build change value return if new read first
 session config type list user call update missing import module request server cache path log"""
@@ -60,3 +62,34 @@ class Corpus:
             if index % 2_000 == 0:  # checksums and commit ids that name no attachment
                 lines.append(f"{self._rng.randbytes(self._rng.choice((20, 32))).hex()}  dist.tgz")
         return lines
+
+
+class CorpusVoice:
+    """An author's `Voice`, with the lengths that each part has in real conversations."""
+
+    def __init__(self, rng: random.Random, corpus: Corpus) -> None:
+        self._rng, self._corpus = rng, corpus
+        self.system_prompt = corpus.exactly("en", 5_600)
+        schema = {"type": "object", "properties": {"path": {"type": "string"}}}
+        self.tools = [
+            {"name": f"tool_{n}", "description": corpus.exactly("en", 800), "parameters": schema}
+            for n in range(31)
+        ]
+
+    def prompt(self, language: str) -> str:
+        return self._corpus.take(language, 160)
+
+    def reasoning(self, language: str) -> str | None:
+        return self._corpus.take(language, 2_400)
+
+    def remark(self, language: str) -> str | None:
+        return self._corpus.take(language, 160) if self._rng.random() < 0.5 else None
+
+    def tool_arguments(self) -> Json:
+        return {"command": self._corpus.take("code", 700)}
+
+    def tool_output(self) -> str:
+        return self._corpus.take("code", 7_000)
+
+    def answer(self, language: str) -> str:
+        return self._corpus.take(language, 1_200)
