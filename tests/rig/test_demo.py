@@ -21,8 +21,6 @@ async def test_every_session_lists_with_its_title_and_opens(tmp_path: Path) -> N
         assert max(row["updatedAt"] for row in rows) < time.time() * 1000
 
         for row in rows:
-            if parent_is_gone(row, rows):
-                continue  # DSH opens a subagent through its parent
             async with host.stream("session/follow", request={"address": address(row)}) as stream:
                 assert stream.items[0]["type"] == "snapshot", (title_of(row), stream.items[0])
 
@@ -36,10 +34,6 @@ def titles(stories: Sequence[Story]) -> Iterator[str]:
 
 def title_of(row: Json) -> str:
     return row["projections"]["values"]["title"]
-
-
-def parent_is_gone(row: Json, rows: Sequence[Json]) -> bool:
-    return "origin" in row and all(other["sessionId"] != row["parentSessionId"] for other in rows)
 
 
 def address(row: Json) -> Json:
