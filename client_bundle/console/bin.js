@@ -1,0 +1,91 @@
+// The Bin tab.
+import { Fragment, h, ui } from '../dsh/runtime.js'
+import { TextButton, box, span } from '../parts/basics.js'
+import { showProblem } from '../parts/overlays.js'
+import { Notices, Pending } from '../parts/problems.js'
+import { runBatch } from '../removal/batch.js'
+import { askToPurge, purgeExpired, restore } from '../removal/bin.js'
+import { DAY, ago, joinFacts, moment, nameOf, size } from '../text/format.js'
+import { t } from '../text/translate.js'
+import { Empty, Row, Snippet, TALL_ROW_HEIGHT } from './row.js'
+import { SelectionBar, useSelection } from './selection.js'
+import { VirtualList } from './virtual-list.js'
+
+/** @param {Api.BinItem} entry */
+export const entryActions = (entry) => [
+  { label: t('action.restore'), Icon: ui.IconUnarchiveOutlineRegular, onClick: () => restore(entry) },
+  { label: t('menu.delete'), Icon: ui.IconWarningOutlineRegular, danger: true, onClick: () => askToPurge([entry]) },
+]
+
+/** @param {Api.BinItem[]} entries */
+const restoreMany = (entries) =>
+  runBatch({ action: 'restore', sessionIds: [...new Set(entries.map((entry) => entry.sessionId))] })
+
+/** @param {number | null} expiresAt */
+function daysLeft(expiresAt) {
+  if (expiresAt === null) return null
+  const n = Math.ceil((expiresAt - Date.now()) / DAY)
+  return h('time', { title: moment(expiresAt) }, n > 0 ? t('bin.daysLeft', { n }) : t('bin.expired'))
+}
+
+/**
+ * @param {object} props
+ * @param {import('./listing.js').Listing<'listBin'>} props.listing
+ * @param {string} props.query
+ * @param {() => void} props.clearSearch
+ * @param {string} [props.previewedId]
+ * @param {(entry: Api.BinItem) => void} props.onPreview
+ */
+export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
+  const { value } = listing
+  // Entries that leave the bin must leave the selection too, so a change in their number clears it.
+  const selection = useSelection(`${value?.total} ${query}`, (/** @type {Api.BinItem} */ entry) => entry.entryId, listing.range)
+  if (!value) return box('column', h(Pending, { answer: listing }))
+  const everything = () => listing.range(0, value.total - 1)
+  const chosen = [...selection.items.values()]
+
+  /** @type {(entry: any, index: number, tabIndex: number) => View} */
+  const draw = (/** @type {Api.BinItem} */ entry, index, tabIndex) => h(Row, {
+    key: entry.entryId,
+    sessionId: entry.sessionId,
+    name: nameOf(entry),
+    facts: [
+      h('time', { title: moment(entry.deletedAt) }, t(`bin.by.${entry.deletedBy}`, { when: ago(entry.deletedAt) })),
+      daysLeft(entry.expiresAt),
+      entry.workspace ?? t('ungrouped'),
+      size(entry.bytes),
+      entry.subagents > 0 && t('count.subagents', { n: entry.subagents }),
+    ],
+    excerpt: entry.match ? h(Snippet, { match: entry.match }) : entry.firstPrompt ?? t('fact.noPrompt'),
+    actions: entryActions(entry),
+    ticked: selection.items.has(entry.entryId),
+    previewed: previewedId === entry.entryId,
+    tabIndex,
+    onTick: (shift) => selection.toggle(entry, index, shift),
+    onPreview: () => onPreview(entry),
+  })
+
+  const empty = query
+    ? h(Empty, { Icon: ui.IconSearchOutlineRegular, text: t('empty.noMatch') },
+      h(ui.Button, { variant: 'outline', onClick: clearSearch }, t('empty.clear')))
+    : h(Empty, { Icon: ui.IconTrashOutlineRegular, text: t('empty.bin') })
+  return h(Fragment, null,
+    box('column',
+      h(Notices, { notices: value.warnings }),
+      value.total > 0 && !query && box('bin-head',
+        span('note', joinFacts(t('count.sessions', { n: value.total }), size(value.bytes))),
+        h(TextButton, { disabled: value.expired === 0, onClick: purgeExpired }, t('bin.cleanExpired')),
+        h(TextButton, { onClick: () => everything().then(restoreMany, showProblem) }, t('bin.restoreAll')),
+        h(TextButton, { className: 'sb-text-button sb-danger', onClick: () => everything().then(askToPurge, showProblem) },
+          t('bin.empty')))),
+    value.total === 0 ? empty : h(VirtualList, {
+      key: value.identity, label: t('tab.bin'), rowHeight: TALL_ROW_HEIGHT, listing, draw,
+    }),
+    h(SelectionBar, {
+      selection,
+      bytes: chosen.reduce((sum, entry) => sum + entry.bytes, 0),
+      selectAll: async () => selection.mark(await everything(), true),
+    },
+    h(ui.Button, { size: 'sm', variant: 'outline', className: 'sb-danger', onClick: () => askToPurge(chosen) }, t('menu.delete')),
+    h(ui.Button, { size: 'sm', variant: 'primary', onClick: () => restoreMany(chosen) }, t('action.restore'))))
+}

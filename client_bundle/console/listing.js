@@ -1,0 +1,43 @@
+// A list of any length, of which only the pages in sight are fetched.
+/** @import { Answer, Body } from '../service/call.js' */
+import { useState } from '../dsh/runtime.js'
+import { call } from '../service/call.js'
+import { useFresh } from '../service/hooks.js'
+
+const PAGE = 100
+const MARGIN = 30
+
+/** @param {['list' | 'listBin', any, number, number]} input */
+async function loadWindow([method, body, offset, limit]) {
+  return { ...(await call(method, { ...body, offset, limit })), offset, identity: JSON.stringify(body) }
+}
+
+/**
+ * @template {'list' | 'listBin'} M
+ * @param {M} method
+ * @param {Body<M>} body
+ */
+export function useListing(method, body) {
+  /** @typedef {Answer<M>['items'][number]} Item */
+  const identity = JSON.stringify(body)
+  const [sight, setSight] = useState({ identity, offset: 0, limit: PAGE })
+  const { offset, limit } = sight.identity === identity ? sight : { offset: 0, limit: PAGE }
+  const answer = useFresh(loadWindow, [method, body, offset, limit])
+  const value = /** @type {(Answer<M> & { offset: number, identity: string }) | undefined} */ (answer.value)
+  return {
+    ...answer,
+    value,
+    /** @type {(index: number) => Item | undefined} */
+    at: (index) => value?.items[index - value.offset],
+    /** Say which rows are in sight. @type {(first: number, last: number) => void} */
+    watch(first, last) {
+      const from = Math.floor(Math.max(0, first - MARGIN) / PAGE) * PAGE
+      const length = Math.ceil((last + 1 + MARGIN) / PAGE) * PAGE - from
+      if (from !== offset || length !== limit) setSight({ identity, offset: from, limit: length })
+    },
+    /** The rows from `first` to `last`, in sight or not. @type {(first: number, last: number) => Promise<Item[]>} */
+    range: async (first, last) => (await loadWindow([method, body, first, last - first + 1])).items,
+  }
+}
+
+/** @template {'list' | 'listBin'} M @typedef {ReturnType<typeof useListing<M>>} Listing */

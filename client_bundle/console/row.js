@@ -1,0 +1,67 @@
+// The look of a row, for sessions and bin entries alike.
+import { Fragment, h } from '../dsh/runtime.js'
+import { IconButton, box, span } from '../parts/basics.js'
+import { t } from '../text/translate.js'
+
+export const ROW_HEIGHT = 62
+export const TALL_ROW_HEIGHT = 83
+
+/** @typedef {import('react').KeyboardEvent} KeyEvent */
+/** @typedef {{ label: string, Icon: import('react').FC, danger?: boolean, onClick(): void }} RowAction */
+
+/** @param {{ match: Api.Match }} props */
+export const Snippet = ({ match }) => h(Fragment, null, match.before, h('mark', null, match.text), match.after)
+
+/**
+ * Enter previews the row and Space ticks it.
+ * @param {object} props
+ * @param {string} props.sessionId
+ * @param {string} props.name
+ * @param {Child} [props.status] Before the name.
+ * @param {Child} [props.badges] After the name.
+ * @param {Child[]} props.facts
+ * @param {Child} [props.excerpt] A third line.
+ * @param {Child} [props.unfold] A control that is always in sight.
+ * @param {RowAction[]} props.actions
+ * @param {boolean} props.ticked
+ * @param {boolean} props.previewed
+ * @param {boolean} [props.dimmed]
+ * @param {number} props.tabIndex
+ * @param {(shift: boolean) => void} props.onTick
+ * @param {() => void} props.onPreview
+ */
+export function Row(props) {
+  const { name, ticked, previewed, tabIndex, onTick } = props
+  return h('div', {
+    className: 'sb-row', 'data-session': props.sessionId, 'data-dimmed': props.dimmed, 'data-marked': ticked || previewed,
+  },
+  h('label', { className: 'sb-row-tick' }, h('input', {
+    type: 'checkbox',
+    className: 'sb-check',
+    'aria-label': t('select.row', { name }),
+    tabIndex,
+    checked: ticked,
+    onChange: (event) => onTick(/** @type {MouseEvent} */ (event.nativeEvent).shiftKey),
+  })),
+  h('button', {
+    type: 'button',
+    className: 'sb-row-main',
+    'aria-current': previewed,
+    tabIndex,
+    onClick: props.onPreview,
+    onKeyDown(/** @type {KeyEvent} */ event) {
+      if (event.key !== ' ') return
+      event.preventDefault()
+      onTick(event.shiftKey)
+    },
+    onKeyUp: (/** @type {KeyEvent} */ event) => event.key === ' ' && event.preventDefault(), // Firefox clicks on release
+  },
+  span('row-title', props.status, span('line', name), props.badges),
+  span('row-facts', ...props.facts.filter(Boolean).flatMap((fact, index) => (index ? [' · ', fact] : fact))),
+  props.excerpt && span('row-excerpt', props.excerpt)),
+  box('row-actions', props.actions.map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
+  props.unfold)
+}
+
+/** @param {{ Icon: import('react').FC<{ size?: number }>, text: string, children?: Child }} props */
+export const Empty = ({ Icon, text, children }) => box('empty', h(Icon, { size: 32 }), h('p', null, text), children)

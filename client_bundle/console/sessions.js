@@ -1,0 +1,81 @@
+// The tabs All, Active and Archived: the list, and what can be done with a selection.
+import { Fragment, dsh, h, ui, useEffect, useState } from '../dsh/runtime.js'
+import { IconButton, IndexProgress, Waiting, box } from '../parts/basics.js'
+import { Pending } from '../parts/problems.js'
+import { askToRemove, runBatch } from '../removal/batch.js'
+import { call } from '../service/call.js'
+import { t } from '../text/translate.js'
+import { Empty, ROW_HEIGHT, TALL_ROW_HEIGHT } from './row.js'
+import { SelectionBar, useSelection } from './selection.js'
+import { SessionRow, exportSessions } from './session-row.js'
+import { VirtualList } from './virtual-list.js'
+
+/** @param {{ selection: import('./selection.js').Selection<Api.Selected>, selector: Api.SelectAll }} props */
+function Bar({ selection, selector }) {
+  const sessionIds = [...selection.items.keys()]
+  async function selectAll() {
+    const { items, pinnedLeftOut } = await call('selectAll', selector)
+    selection.mark(items, true, pinnedLeftOut > 0 ? t('select.pinnedLeftOut', { n: pinnedLeftOut }) : '')
+  }
+  const flip = (/** @type {'archive' | 'unarchive'} */ action, /** @type {import('react').FC} */ Icon) => h(IconButton, {
+    label: t(`action.${action}`),
+    Icon,
+    onClick() {
+      runBatch({ action, sessionIds })
+      selection.clear()
+    },
+  })
+  const bytes = [...selection.items.values()].reduce((sum, item) => sum + item.totalBytes, 0)
+  return h(SelectionBar, { selection, bytes, selectAll },
+    selector.tab !== 'archived' && flip('archive', ui.IconArchiveOutlineRegular),
+    selector.tab !== 'active' && flip('unarchive', ui.IconUnarchiveOutlineRegular),
+    h(IconButton, { label: t('action.export'), Icon: ui.IconDownloadOutlineRegular, onClick: () => exportSessions(sessionIds) }),
+    h(ui.Button, {
+      size: 'sm', variant: 'outline', className: 'sb-danger', onClick: () => askToRemove('delete', sessionIds, selection.clear),
+    }, t('menu.delete')),
+    h(ui.Button, {
+      size: 'sm', variant: 'primary', onClick: () => askToRemove('moveToBin', sessionIds, selection.clear),
+    }, t('action.bin')))
+}
+
+/**
+ * @param {object} props
+ * @param {import('./listing.js').Listing<'list'>} props.listing
+ * @param {Api.SelectAll & Required<Pick<Api.SelectAll, 'tab' | 'sort'>>} props.selector
+ * @param {(() => void) | false} props.clearSearch Given while a search or filter narrows the list.
+ * @param {string} [props.previewedId]
+ * @param {(row: Api.Row) => void} props.onPreview
+ */
+export function Sessions({ listing, selector, clearSearch, previewedId, onPreview }) {
+  const { sort, ...scope } = selector
+  /** @type {(first: number, last: number) => Promise<Api.Selected[]>} */
+  const range = listing.range
+  const selection = useSelection(JSON.stringify(scope), (item) => item.sessionId, range)
+  useEffect(() => dsh.remote.$on('api-session/removed', (sessionId) => {
+    if (selection.items.has(sessionId)) selection.mark([{ sessionId, totalBytes: 0 }], false)
+  }))
+  const [unfolded, setUnfolded] = useState(/** @type {Set<string>} */ (new Set()))
+  function toggleFold(/** @type {string} */ id) {
+    const next = new Set(unfolded)
+    if (!next.delete(id)) next.add(id)
+    setUnfolded(next)
+  }
+  const list = { selection, sort, unfolded, toggleFold, previewedId, onPreview }
+
+  const { value } = listing
+  if (!value) return box('column', h(Pending, { answer: listing }))
+  const empty = clearSearch
+    ? h(Empty, { Icon: ui.IconSearchOutlineRegular, text: t('empty.noMatch') },
+      h(ui.Button, { variant: 'outline', onClick: clearSearch }, t('empty.clear')))
+    : h(Empty, { Icon: ui.IconChecklistOutlineRegular, text: t(`empty.${selector.tab}`) })
+  return h(Fragment, null,
+    !value.complete && box('column', h(IndexProgress, { label: t('console.indexing'), progress: value.progress })),
+    value.total === 0 ? (value.complete ? empty : box('column', h(Waiting))) : h(VirtualList, {
+      key: value.identity,
+      label: t('console.title'),
+      rowHeight: selector.query ? TALL_ROW_HEIGHT : ROW_HEIGHT,
+      listing,
+      draw: (/** @type {any} */ row, index, tabIndex) => h(SessionRow, { key: row.sessionId, row, index, tabIndex, list }),
+    }),
+    h(Bar, { selection, selector }))
+}

@@ -1,0 +1,82 @@
+// One class of junk, with its findings and their ticks.
+import { h, ui, useId, useState } from '../dsh/runtime.js'
+import { IconButton, box, longList, span, twoLines } from '../parts/basics.js'
+import { joinFacts, size } from '../text/format.js'
+import { t, tOr } from '../text/translate.js'
+
+/** All, none, or the findings with these ids. @typedef {boolean | Set<string>} Ticks */
+
+/** @param {Api.Finding[]} findings */
+export const totalBytes = (findings) => findings.reduce((sum, finding) => sum + finding.bytes, 0)
+
+/**
+ * The ticked findings, and those that follow them.
+ * @param {Api.Finding[]} findings
+ * @param {Ticks} ticks
+ */
+export function chosenAmong(findings, ticks) {
+  if (typeof ticks === 'boolean') return ticks ? findings : []
+  const leaders = new Map(findings.map(({ id, follows }) => [id, follows]))
+  return findings.filter(({ id }) => {
+    for (let leader; (leader = leaders.get(id));) id = leader
+    return ticks.has(id)
+  })
+}
+
+/** @param {Api.Finding} finding */
+const describe = ({ id, title, firstPrompt, reason, bytes }) => twoLines(
+  title || firstPrompt || id,
+  joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes), title && firstPrompt))
+
+/**
+ * @param {object} props
+ * @param {Api.Junk['defaults'][number]} props.name
+ * @param {Api.Finding[]} props.findings
+ * @param {Api.Finding[]} props.chosen
+ * @param {Child} props.scanning
+ * @param {(ticks: Ticks) => void} props.onTicks
+ */
+export function JunkClass({ name, findings, chosen, scanning, onTicks }) {
+  const [open, setOpen] = useState(false)
+  const id = useId()
+  const label = t(`junk.${name}`)
+  const found = findings.length > 0
+  const ticked = new Set(chosen.map((finding) => finding.id))
+  const bytes = totalBytes(findings)
+  const some = chosen.length > 0 && chosen.length < findings.length
+  const count = some ? t('junk.someOf', { some: chosen.length, n: findings.length }) : t('junk.count', { n: findings.length })
+
+  const item = (/** @type {Api.Finding} */ finding) => finding.follows
+    ? box('follower', describe(finding))
+    : h(ui.Checkbox, {
+      className: 'sb-tick',
+      label: describe(finding),
+      checked: ticked.has(finding.id),
+      onChange(checked) {
+        if (checked) ticked.add(finding.id)
+        else ticked.delete(finding.id)
+        onTicks(ticked)
+      },
+    })
+
+  return h('section', { className: 'sb-junk', 'aria-label': label, 'data-empty': !found && !scanning },
+    box('junk-head',
+      h('input', {
+        id,
+        type: 'checkbox',
+        className: 'sb-check',
+        disabled: !found,
+        checked: found && chosen.length === findings.length,
+        ref: (/** @type {HTMLInputElement | null} */ input) => void (input && (input.indeterminate = some)),
+        onChange: (event) => onTicks(event.target.checked && new Set(findings.map((finding) => finding.id))),
+      }),
+      h('label', { htmlFor: id }, label),
+      !scanning && span('note', found ? joinFacts(count, bytes > 0 && size(bytes)) : t('none')),
+      found && h(IconButton, {
+        label: t('junk.items'),
+        Icon: open ? ui.IconChevronUpOutlineRegular : ui.IconChevronDownOutlineRegular,
+        'aria-expanded': open,
+        onClick: () => setOpen(!open),
+      })),
+    box('junk-body', span('note', t(`junk.${name}.about`)), scanning, open && longList(findings, item)))
+}

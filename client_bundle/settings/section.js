@@ -1,0 +1,33 @@
+// Where the plugin appears in DSH's Settings and on its own page.
+import { openConsole } from '../console/view.js'
+import { h, ui } from '../dsh/runtime.js'
+import { box, twoLines } from '../parts/basics.js'
+import { Dialog } from '../parts/dialog.js'
+import { openDialog } from '../parts/overlays.js'
+import { ServiceState } from '../parts/problems.js'
+import { t } from '../text/translate.js'
+import { SettingsForm } from './form.js'
+
+/** @param {{ about: string, before?(): void }} props */
+const ConsoleLink = ({ about, before }) => box('setting',
+  twoLines(t('settings.console'), about),
+  h(ui.Button, {
+    variant: 'outline',
+    onClick() {
+      before?.()
+      openConsole()
+    },
+  }, t('settings.open')))
+
+/** @param {{ close(): void }} props */
+export const SettingsSection = ({ close }) => box('settings',
+  h(ConsoleLink, { about: t('settings.console.about'), before: close }),
+  h(SettingsForm))
+
+export const PluginPage = () => box('settings',
+  h(ServiceState, { whenReady: h(ConsoleLink, { about: t('service.ready') }) }))
+
+/** @param {{ close(): void }} props */
+const SettingsDialog = ({ close }) => h(Dialog, { title: t('settings.title'), close }, h(SettingsForm))
+
+export const openSettings = () => void openDialog(SettingsDialog, {})

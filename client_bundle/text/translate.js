@@ -1,0 +1,51 @@
+// Words in DSH's language. `{n}` is a value, and `{n|one|many}` the word that fits its number.
+import { NAME, dsh } from '../dsh/runtime.js'
+import enConsole from './en/console.js'
+import enProblems from './en/problems.js'
+import enRemoval from './en/removal.js'
+import enUpkeep from './en/upkeep.js'
+import zhConsole from './zh/console.js'
+import zhProblems from './zh/problems.js'
+import zhRemoval from './zh/removal.js'
+import zhUpkeep from './zh/upkeep.js'
+
+const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep }
+
+/** @typedef {keyof typeof en} Key */
+
+/** @type {Record<string, Record<Key, string>>} */
+export const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep } }
+
+export const language = () => dsh.locale.getSnapshot().active
+
+/**
+ * @param {Key} key
+ * @param {Record<string, unknown>} [values]
+ */
+export function t(key, values = {}) {
+  return dsh.locale.bind(NAME)(key).replace(/\{(\w+)(?:\|([^|}]*)\|([^}]*))?\}/g, (_, name, one, many) => {
+    const value = values[name]
+    if (one !== undefined) return Number(value) === 1 ? one : many
+    return typeof value === 'number' ? value.toLocaleString(language()) : String(value ?? '')
+  })
+}
+
+/**
+ * Translate a key that the service chose, which a newer service may have made up.
+ * @param {string} key
+ * @param {string} fallback
+ * @param {Record<string, unknown>} [values]
+ */
+export const tOr = (key, fallback, values) => (key in en ? t(/** @type {Key} */ (key), values) : fallback)
+
+/**
+ * An error, warning or blocker, by its code. One that lacks a detail keeps the service's words.
+ * @param {Api.Notice} notice
+ */
+export function explain({ code, message, details }) {
+  const key = /** @type {Key} */ (code)
+  const needed = [...(en[key] ?? '').matchAll(/\{(\w+)/g)].map((match) => match[1])
+  if (!needed.every((name) => name in details)) return message
+  const values = Object.entries(details).map(([name, value]) => [name, [value].flat().join(', ')])
+  return tOr(code, message, Object.fromEntries(values))
+}
