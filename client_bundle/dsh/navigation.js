@@ -7,12 +7,12 @@ export const shownSession = () =>
 /** @param {string} id */
 export const isShown = (id) => Boolean(dsh.sessions.retainInfo(id).getSnapshot().retainedBy.mainView)
 
-/** Clear the main view, but stay on the page, such as our console, that covers it. */
+/** Put an empty composer in the session's place, or stay on the page that covers it. */
 export function leaveSession() {
-  if (!dsh.uiWorkspace.clearMain) return dsh.uiWorkspace.startSession()
   const panel = dsh.layout.panelInfo?.getSnapshot().activePanelId
-  dsh.uiWorkspace.clearMain()
-  if (panel) dsh.layout.selectPanel(panel)
+  dsh.uiWorkspace.clearMain?.()
+  if (panel && dsh.uiWorkspace.clearMain) dsh.layout.selectPanel(panel)
+  else dsh.uiWorkspace.startSession()
 }
 
 /**
