@@ -1,5 +1,6 @@
 """Turn the stories into a DSH home, and leave junk in it."""
 
+import os
 import random
 import uuid
 from pathlib import Path
@@ -67,7 +68,8 @@ class DemoBuilder:
         write_json(self.home / "storages/session_projcache.json", legacy)
         # Damage that hides no references: an unreadable log would hold up attachment collection.
         logless = self.home / "sessions" / project_key(str(project)) / self._session_id()
-        write(logless / "session.lock", b"")
+        write(logless / ".DS_Store", bytes(6148))
+        os.utime(logless, ((self.now - DAY) / 1000,) * 2)  # a new folder might still be filling
 
     def _root(self, project: Path, days_ago: float) -> Log:
         # The head start leaves time for the conversation itself to end before now.
