@@ -4,7 +4,7 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
-MAX_IDS = 100_000
+MAX_IDS = 50_000
 
 Id = Annotated[str, Meta(min_length=1, max_length=4096)]
 Ids = Annotated[list[Id], Meta(max_length=MAX_IDS)]

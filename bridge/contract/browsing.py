@@ -11,9 +11,13 @@ Role = Literal["user", "assistant"]
 
 
 class Filter(Model, forbid_unknown_fields=True):
-    """Conditions that must all hold. An empty `workspaceId` means "in no workspace"."""
+    """Conditions that must all hold. An empty `workspaceId` means "in no workspace".
+
+    `workspace` takes a title or path as a person types it.
+    """
 
     workspace_id: str | None = None
+    workspace: Query | None = None
     active_before: Count | None = None
     larger_than: Count | None = None
     max_turns: Count | None = None

@@ -14,7 +14,8 @@ class Problem(Exception):
 
     def __init__(self, **details: Any) -> None:
         self.details = {name: _encodable(value) for name, value in details.items()}
-        super().__init__(self.template.format(**self.details))
+        shown = {k: ", ".join(v) if isinstance(v, list) else v for k, v in self.details.items()}
+        super().__init__(self.template.format(**shown))
 
     @property
     def notice(self) -> Notice:
@@ -142,6 +143,11 @@ class AmbiguousId(Problem):
     template = "{prefix} is the start of {count} ids. Give more of it."
 
 
+class WorkspaceNotFound(Problem):
+    code = "workspace/not-found"
+    template = "There is no workspace {name}. There are: {known}."
+
+
 class CopyRemains(Problem):
     code = "session/copy-remains"
     template = "A copy of {sessionId} remains at {path}. It was left alone."
@@ -259,7 +265,7 @@ class JobNotFound(Problem):
 
 class NoLongerJunk(Problem):
     code = "junk/changed"
-    template = "{id} has changed since the scan, and was kept."
+    template = "{id} has changed since the scan, and was left alone."
 
 
 class ToolsOff(Problem):

@@ -8,6 +8,7 @@ from bridge.contract.base import Request
 PREFIX = "/api/session-maintenance/"
 COOKIE = "session_bridge"
 ACTOR_HEADER = "X-Session-Bridge-Actor"
+MAX_BODY = 4 << 20
 
 REQUESTS: tuple[type[Request[Any]], ...] = (
     removing.Probe,

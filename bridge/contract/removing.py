@@ -132,6 +132,8 @@ class PlanBatch(Request[BatchPlan]):
     """
 
     session_ids: Ids
+    keep_subagents: bool = False
+    keep_attachments: bool = False
 
 
 class Started(Model):

@@ -1,0 +1,88 @@
+"""Logs and stores outside the session folders: they too can refer to attachments."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bridge.home import files
+from bridge.home.folders import Log
+from bridge.home.header import LOG_SUFFIXES, generation_of
+from bridge.home.layout import Home
+from bridge.home.mentions import named_in
+
+_NEVER_BINS = {"node_modules", ".git"}
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|gz|zst|xz|bz2|7z)$", re.IGNORECASE)
+_BIN = re.compile(r"trash|recycle|backup|snapshot|archive", re.IGNORECASE)
+_CHUNK = 1 << 20
+
+
+@dataclass
+class Elsewhere:
+    logs: list[Log] = field(default_factory=list)
+    archives: list[str] = field(default_factory=list)
+    closed: list[str] = field(default_factory=list)  # folders that we cannot look into
+
+
+def look_elsewhere(home: Home, further: Iterable[str]) -> Elsewhere:
+    """Walk the home and `further`. No list of other plugins' bins could be complete."""
+    passed_over = {
+        os.fspath(path)
+        for path in (
+            *(home.sessions, home.records.parent, home.request_images, home.own, home.profiles),
+            *(home.attachments.parent, home.root / "dsh-runtimes"),
+        )
+    }
+    # Links are followed at the top only: that is where people move a folder to another disk.
+    tops = (os.path.join(home.root, name) for name in files.names_in(home.root))
+    pending = [path for path in tops if os.path.isdir(path)]
+    found = Elsewhere(closed=[path for path in further if not os.path.isdir(path)])
+    pending += [*further, os.fspath(home.set_aside)]
+    while pending:
+        if (folder := pending.pop()) in passed_over or os.path.basename(folder) in _NEVER_BINS:
+            continue
+        passed_over.add(folder)
+        try:
+            with os.scandir(folder) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    elif _is_log(home, entry):
+                        found.logs.append(Log.of(entry.path, os.stat(entry.path)))
+                    elif _ARCHIVE.search(entry.name) and _BIN.search(home.name_of(folder)):
+                        found.archives.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            if os.path.basename(folder) != "lost+found":
+                found.closed.append(folder)
+    return found
+
+
+def _is_log(home: Home, entry: os.DirEntry[str]) -> bool:
+    was_stray = entry.name.endswith(LOG_SUFFIXES) and entry.path.startswith(str(home.set_aside))
+    return (was_stray or generation_of(entry.name) is not None) and entry.is_file()
+
+
+def named_in_stores(home: Home, wanted: set[str]) -> set[str]:
+    """Other plugins keep digests in their JSON under storages/."""
+    found: set[str] = set()
+    for path in _stores(home):
+        try:
+            with open(path, "rb") as file:
+                window = b""
+                while chunk := file.read(_CHUNK):
+                    window = window[-64:] + chunk
+                    found |= named_in(window, wanted)
+        except FileNotFoundError:
+            continue
+    return found
+
+
+def _stores(home: Home) -> Iterator[str]:
+    derived = (home.records.parent, home.legacy_cache, home.registry)
+    for top in (home.storages / name for name in files.names_in(home.storages)):
+        if top not in derived:
+            paths = (path for path, _ in files.files_under(top.resolve()))
+            yield from (path for path in paths if path.endswith(".json") and Path(path).is_file())

@@ -1,0 +1,212 @@
+"""File operations that survive a crash, wait out a busy file and never follow a link."""
+
+import errno
+import os
+import shutil
+import stat
+import struct
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+StrPath = str | Path
+
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
+_BUSY = {errno.EPERM, errno.EACCES, errno.EBUSY, errno.ETXTBSY}
+_STAMP = struct.Struct("QQqq")
+_CLOCK_TICK_NS = 2_000_000_000  # FAT's, the coarsest
+_MOUNT_POINT = 0xA0000003  # the reparse tag of a Windows junction
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def stamp_of(info: os.stat_result) -> bytes:
+    """A file's identity, size and times. What was read from it holds while these stay."""
+    return _STAMP.pack(info.st_ino % 2**64, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+
+
+def stamp_at(path: StrPath) -> bytes | None:
+    try:
+        return stamp_of(os.stat(path))
+    except OSError:
+        return None
+
+
+def settled_stamp(path: StrPath) -> bytes:
+    """A stamp that matches nothing while a further change could still leave the times alone."""
+    info = os.stat(path)
+    return stamp_of(info) if time.time_ns() - info.st_mtime_ns > _CLOCK_TICK_NS else b""
+
+
+def is_busy(error: OSError) -> bool:
+    return error.errno in _BUSY
+
+
+def is_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def is_link(info: os.stat_result) -> bool:
+    return stat.S_ISLNK(info.st_mode) or getattr(info, "st_reparse_tag", 0) == _MOUNT_POINT
+
+
+def is_folder(path: StrPath) -> bool:
+    """A real folder, as against a link to one."""
+    try:
+        info = os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    return stat.S_ISDIR(info.st_mode) and not is_link(info)
+
+
+def names_in(folder: StrPath) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
+def files_under(path: StrPath) -> Iterator[tuple[str, os.stat_result]]:
+    """Every file and link at or below `path`."""
+    pending = [os.fspath(path)]
+    while pending:
+        current = pending.pop()
+        try:
+            info = os.lstat(current)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        if stat.S_ISDIR(info.st_mode) and not is_link(info):
+            pending += (current + os.sep + name for name in names_in(current))
+        else:
+            yield current, info
+
+
+def size_of(path: StrPath) -> int:
+    return sum(info.st_size for _, info in files_under(path))
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """On Windows a virus scanner or an indexer often holds a file for a moment."""
+    for pause in _RETRY_SECONDS:
+        try:
+            return action()
+        except OSError as error:
+            if not is_busy(error):
+                raise
+            time.sleep(pause)
+    return action()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename, and never over anything."""
+    if os.path.lexists(target):
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
+    make_folder(target.parent)
+    patiently(lambda: os.rename(source, target))
+
+
+def make_folder(path: Path) -> None:
+    """Like `mkdir -p`, with every new level private."""
+    if not path.is_dir():
+        make_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    make_folder(target.parent)
+    try:
+        os.link(source, target)
+    except FileExistsError:
+        pass
+    except OSError:
+        copy_file(source, target)
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with source.open("rb") as original, replacing(target) as copy:
+        shutil.copyfileobj(original, copy)
+    shutil.copystat(source, target)
+
+
+def erase(path: StrPath) -> int:
+    """Remove a file, link or tree if it is there. Returns the bytes freed: those of last links."""
+    try:
+        info = os.lstat(path)
+        if stat.S_ISDIR(info.st_mode) and not is_link(info):
+            freed = sum(erase(os.path.join(path, name)) for name in os.listdir(path))
+            patiently(lambda: os.rmdir(path))
+            return freed
+        if sys.platform == "win32" and not is_link(info):
+            os.chmod(path, stat.S_IWRITE)  # Windows will not unlink a read-only file
+        patiently(lambda: os.unlink(path))
+    except FileNotFoundError:
+        return 0
+    return info.st_size if info.st_nlink == 1 else 0
+
+
+def remove_if_empty(folder: StrPath) -> bool:
+    try:
+        os.rmdir(folder)
+    except OSError:
+        return False
+    return True
+
+
+def sync(paths: Iterable[Path]) -> None:
+    """Make files and folders durable. Given together, they share the file system's commits."""
+    for path in dict.fromkeys(paths):
+        if sys.platform == "win32" and path.is_dir():
+            continue  # Windows cannot open a folder this way; NTFS journals its renames
+        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shares cannot sync folders
+                raise
+        finally:
+            os.close(descriptor)
+
+
+def create(path: Path, mode: str = "wb") -> BinaryIO:
+    """Open a private file for writing."""
+    make_folder(path.parent)
+    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))  # type: ignore[return-value]
+
+
+def draft_of(path: Path) -> Path:
+    """Where `replacing` writes first. DSH takes `*.tmp` for a write in flight, and ignores it."""
+    return path.with_name(f".{path.name}.tmp")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a file so that it is always whole: the old one, or the new one."""
+    draft = draft_of(path)
+    try:
+        with create(draft) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        patiently(lambda: os.replace(draft, path))
+    except BaseException:
+        with suppress(OSError):
+            draft.unlink()
+        raise
+    sync([path.parent])
+
+
+def readable_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def write_json(path: Path, value: object) -> None:
+    with replacing(path) as file:
+        file.write(readable_json(value))

@@ -1,0 +1,121 @@
+"""One session's folder, and whether DSH can use it."""
+
+import os
+import stat
+from collections.abc import Callable
+from typing import Literal
+
+import msgspec
+
+from bridge.home import files
+from bridge.home.frames import Damage
+from bridge.home.header import NEWEST_FORMAT, Header, generation_of, read_header
+from bridge.home.layout import escape, project_key
+
+LOCK_NAME = "session.lock"
+
+Fault = Damage | Literal["misplaced", "newer-format", "link", "no-log"]
+
+
+class Log(msgspec.Struct, gc=False):
+    path: str
+    stamp: bytes
+    size: int
+    modified_at: int
+
+    @classmethod
+    def of(cls, path: str, info: os.stat_result) -> "Log":
+        return cls(path, files.stamp_of(info), info.st_size, info.st_mtime_ns // 1_000_000)
+
+
+HeaderSource = Callable[[Log], tuple[Header | None, Damage | None]]
+
+
+class Folder(msgspec.Struct, gc=False):
+    """`logs` has the current generation first. `nested` says that it holds further folders."""
+
+    path: str
+    stamp: bytes
+    logs: tuple[Log, ...]
+    bytes: int
+    header: Header | None
+    fault: Fault | None
+    nested: bool
+
+    @property
+    def modified_at(self) -> int:
+        return self.logs[0].modified_at if self.logs else 0
+
+    def has_changed(self) -> bool:
+        if files.stamp_at(self.path) != self.stamp:
+            return True
+        return any(files.stamp_at(log.path) != log.stamp for log in self.logs)
+
+
+def is_shell(path: files.StrPath) -> bool:
+    """DSH makes the folder and its lock file whenever it tries to open a session."""
+    return files.is_folder(path) and set(files.names_in(path)) <= {LOCK_NAME}
+
+
+def header_from_disk(log: Log) -> tuple[Header | None, Damage | None]:
+    try:
+        return read_header(log.path)
+    except OSError:
+        return None, "no-header"
+
+
+def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | None:
+    """What lies at `sessions/<project>/<id>`; None if no folder does."""
+    try:
+        stamp, names = files.settled_stamp(path), os.listdir(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError:
+        return Folder(path, b"", (), 0, None, "corrupt", True)
+    found: list[tuple[int, Log]] = []
+    size, nested, linked = 0, False, False
+    for name in names:
+        if name == LOCK_NAME:
+            continue
+        try:
+            info = os.lstat(child := path + os.sep + name)
+            generation = generation_of(name)
+            if generation is not None and files.is_link(info):
+                linked = True
+                info = os.stat(child)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            return Folder(path, b"", (), 0, None, "corrupt", True)
+        if stat.S_ISDIR(info.st_mode):
+            size, nested = size + files.size_of(child), True
+            continue
+        size += info.st_size
+        if generation is not None and stat.S_ISREG(info.st_mode):
+            found.append((generation, Log.of(child, info)))
+    if not found:
+        return Folder(path, stamp, (), size, None, "link" if linked else "no-log", nested)
+    found.sort(key=lambda each: (each[0], each[1].path), reverse=True)
+    generation, current = found[0]
+    header, damage = header_of(current)
+    fault = "link" if linked else _fault_of(path, generation, header) or damage
+    return Folder(path, stamp, tuple(log for _, log in found), size, header, fault, nested)
+
+
+def _fault_of(path: str, generation: int, header: Header | None) -> Fault | None:
+    if max(generation, header.version if header else 0) > NEWEST_FORMAT:
+        return "newer-format"
+    if header is None:
+        return None
+    place = os.sep + project_key(header.cwd) + os.sep + escape(header.id)
+    if not path.endswith(place) and not _is_same(path, path.rsplit(os.sep, 2)[0] + place):
+        return "misplaced"
+    return None if header.version == generation else "misplaced"
+
+
+def _is_same(path: str, other: str) -> bool:
+    """Two spellings are one folder where the file system ignores letter case."""
+    try:
+        return path.lower() == other.lower() and os.path.samefile(path, other)
+    except OSError:
+        return False

@@ -1,0 +1,79 @@
+"""What a log refers to outside itself: attachments by digest, and temp output by name."""
+
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+MAX_MENTIONS = 20_000
+MAX_HEX_RUN = 256
+
+_DIGEST = 64
+_IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
+_HEX_RUN = re.compile(rb"[0-9a-f]{64,}")
+_ATTACHED = b'"attachmentId":"sha256:'
+_TEMP = re.compile(
+    rb"-s(?:pill-\w{6}[/\\]+(session-[0-9a-f]{12})[/\\]+([0-9a-f]{12})"
+    rb"|ubprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})-)"
+)
+_NOTICE = re.compile(rb'full output: [^\]"\n]*\Z')
+
+
+class Mentions(msgspec.Struct, array_like=True):
+    """`crowded` says that there was too much to keep, so that the log itself must be asked."""
+
+    digests: set[str] = set()
+    attached: set[str] = set()
+    temp: set[str] = set()
+    command_logs: set[str] = set()
+    crowded: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.digests or self.temp or self.crowded)
+
+    def read(self, batch: bytes) -> None:
+        for run in _hex_runs(batch):
+            if batch.endswith(_ATTACHED, 0, run.start()):
+                self.attached.add(run[0][:_DIGEST].decode())
+            if len(run[0]) > MAX_HEX_RUN or len(self.digests) > MAX_MENTIONS:
+                self.crowded = True
+            else:
+                self.digests.update(_windows(run[0].decode()))
+        for found in _TEMP.finditer(batch):
+            if len(self.temp) > MAX_MENTIONS:
+                self.crowded = True
+                break
+            self.temp.add(name := _temp_name(found))
+            # Only DSH's own truncation notice says that a command log is this session's.
+            if found[3] and _NOTICE.search(batch, max(0, found.start() - 2048), found.start()):
+                self.command_logs.add(name)
+
+
+def named_in(batch: bytes, wanted: set[str]) -> set[str]:
+    """Those of the wanted digests and temp names that occur, with no limit on the batch."""
+    found = wanted.intersection(map(_temp_name, _TEMP.finditer(batch)))
+    for run in _hex_runs(batch):
+        text = run[0].decode()
+        if len(text) > MAX_HEX_RUN and len(wanted) < 100:
+            found.update(name for name in wanted if name in text)
+        else:
+            found.update(wanted.intersection(_windows(text)))
+    return found
+
+
+def _hex_runs(batch: bytes) -> Iterator[re.Match[bytes]]:
+    """Any 64 hex bytes in a row show as 8 in a row among every 8th byte: 50 times less work."""
+    sample, start = batch[::8].translate(_IS_HEX) + b"\0", 0
+    while (start := sample.find(b"\1" * 8, start)) >= 0:
+        end = sample.index(0, start)
+        yield from _HEX_RUN.finditer(batch, max(0, start * 8 - 7), end * 8)
+        start = end
+
+
+def _windows(run: str) -> Iterator[str]:
+    """A digest can sit inside a longer run, as after the `%2f` of a URL."""
+    return (run[start : start + _DIGEST] for start in range(len(run) - _DIGEST + 1))
+
+
+def _temp_name(found: re.Match[bytes]) -> str:
+    return (found[3] or found[1] + b"/" + found[2]).decode()
