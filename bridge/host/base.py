@@ -1,0 +1,108 @@
+"""What the pipeline needs of DSH. Reading its stores needs no host: the files are current."""
+
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from bridge.contract.base import Model, State
+from bridge.home.records import Record
+from bridge.home.registry import RegistryEdit
+from bridge.home.reminders import Task
+
+Signal = Literal["changed", "refresh"]
+
+
+class Step(Model):
+    """The latest event of a running step, and when that step first called a tool."""
+
+    type: str
+    tool: str | None = None
+    tools_since: int | None = None
+
+
+class Resident(Model):
+    """A session in DSH's memory."""
+
+    id: str
+    created_at: int
+    running: bool
+    cwd: str | None = None
+    parent_session: str | None = None
+    origin: str | None = None
+    step: Step | None = None
+
+    @property
+    def owner(self) -> str | None:
+        return self.parent_session if self.origin == "subagent" else None
+
+    @property
+    def state(self) -> State:
+        if not self.running:
+            return "idle"
+        step = self.step or Step("")
+        asking = step.type == "tool/call" and step.tool in ("ask_user_question", "exit_plan_mode")
+        return "waiting" if asking or step.type == "approval/asked" else "running"
+
+
+class About(Model):
+    versions: dict[str, str] = {}
+    capabilities: dict[str, bool] = {}
+
+
+@dataclass
+class Gate:
+    """While it is open, the sessions behind it start no step. `met` has those that tried to."""
+
+    met: set[str] = field(default_factory=set)
+    is_open: bool = True
+
+
+class Host(Protocol):
+    kind: Literal["live", "stopped"]
+
+    async def about(self) -> About: ...
+
+    async def require_writable(self) -> None:
+        """Raise if changes made now could not take effect, or would be undone."""
+
+    async def residents(self) -> dict[str, Resident]: ...
+
+    async def unwritten(self, ids: Collection[str]) -> set[str]:
+        """Of these residents without a folder, the new ones that DSH has yet to write."""
+
+    async def unsent_uploads(self) -> dict[str, list[str]]:
+        """By session, the digests of files that were picked but are in no log yet."""
+
+    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """The kinds of work that each has, if any: turn, job, subagent, schedule."""
+
+    def gate(self, ids: Collection[str]) -> AbstractAsyncContextManager[Gate]: ...
+
+    async def stop(self, ids: Collection[str]) -> None: ...
+
+    async def flush(self, ids: Collection[str]) -> None: ...
+
+    async def release(self, ids: list[str], *, even_if_running: bool) -> None:
+        """Take these out of DSH's memory, in this order, which also frees their leases."""
+
+    async def edit_registry(self, edit: RegistryEdit) -> None: ...
+
+    async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
+
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None: ...
+
+    async def forget(self, ids: Collection[str]) -> None:
+        """Drop the headers and decoded logs that DSH remembers."""
+
+    async def remember(self, ids: Collection[str], *, many: bool) -> None:
+        """Have DSH read these headers again, after their folders came back."""
+
+    async def announce_removed(self, ids: Collection[str]) -> None: ...
+
+    async def announce_added(self, ids: Collection[str]) -> None: ...
+
+    async def signal(self, name: Signal) -> None:
+        """Tell open pages to fetch our data again, or with `refresh` DSH's whole list too."""
+
+    async def offer_tools(self, offered: bool) -> None: ...

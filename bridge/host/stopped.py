@@ -1,0 +1,105 @@
+"""A DSH that is not running: nothing is in memory, and we edit its files ourselves."""
+
+import asyncio
+import heapq
+import os
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Literal
+
+from bridge.contract.errors import HomeShared
+from bridge.home import files
+from bridge.home.layout import Home
+from bridge.home.lease import is_leased
+from bridge.home.records import Record, record_path
+from bridge.home.registry import RegistryEdit, edit_registry_file
+from bridge.home.reminders import Task, edit_reminders_file
+from bridge.host.base import About, Gate, Resident, Signal
+
+_NEWEST = 50
+
+
+class StoppedHost:
+    kind: Literal["live", "stopped"] = "stopped"
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+
+    async def about(self) -> About:
+        return About()
+
+    async def require_writable(self) -> None:
+        await asyncio.to_thread(self._require_stopped)
+
+    def _require_stopped(self) -> None:
+        from bridge.home.processes import dsh_process  # psutil, which reading does not need
+
+        if (pid := dsh_process(self._home)) is not None:
+            raise HomeShared(pid=pid)
+        # One in a container shows no process, but it holds the leases of its newest sessions.
+        folders = heapq.nlargest(_NEWEST, self._home.sessions.glob("*/*/"), key=_changed_at)
+        if any(map(is_leased, folders)):
+            raise HomeShared(pid="unknown")
+
+    async def residents(self) -> dict[str, Resident]:
+        return {}
+
+    async def unwritten(self, ids: Collection[str]) -> set[str]:
+        return set()
+
+    async def unsent_uploads(self) -> dict[str, list[str]]:
+        return {}
+
+    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
+        return {}
+
+    @asynccontextmanager
+    async def gate(self, ids: Collection[str]) -> AsyncIterator[Gate]:
+        yield Gate()
+
+    async def edit_registry(self, edit: RegistryEdit) -> None:
+        await asyncio.to_thread(edit_registry_file, self._home, edit)
+
+    async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None:
+        def edit() -> None:
+            for session_id in (*drop, *put):
+                if (path := record_path(self._home, session_id)) is None:
+                    continue
+                if session_id in put:
+                    files.write_json(path, put[session_id])
+                else:
+                    files.erase(path)
+
+        await asyncio.to_thread(edit)
+
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None:
+        if drop or put:
+            await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
+
+    # With no process there is nothing to stop, to release or to tell.
+
+    async def stop(self, ids: Collection[str]) -> None: ...
+
+    async def flush(self, ids: Collection[str]) -> None: ...
+
+    async def release(self, ids: list[str], *, even_if_running: bool) -> None: ...
+
+    async def forget(self, ids: Collection[str]) -> None: ...
+
+    async def remember(self, ids: Collection[str], *, many: bool) -> None: ...
+
+    async def announce_removed(self, ids: Collection[str]) -> None: ...
+
+    async def announce_added(self, ids: Collection[str]) -> None: ...
+
+    async def signal(self, name: Signal) -> None: ...
+
+    async def offer_tools(self, offered: bool) -> None: ...
+
+
+def _changed_at(folder: Path) -> float:
+    try:
+        return os.stat(folder).st_mtime
+    except OSError:
+        return 0
