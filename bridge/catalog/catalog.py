@@ -1,0 +1,131 @@
+"""The catalog, as the event loop uses it: folders and index, kept current off the loop."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bridge.catalog.index import SMALL_JOB, Index
+from bridge.catalog.inventory import Inventory
+from bridge.catalog.snapshot import Snapshot
+from bridge.catalog.workers import cost_of
+from bridge.contract.base import Brief, Progress
+from bridge.home.events import Outline
+from bridge.home.folders import Folder, Log
+from bridge.home.layout import Home
+from bridge.home.records import cached_title
+from bridge.host.base import Resident
+
+SWEEP_SECONDS = 5.0
+GLANCE_SECONDS = 1.0
+
+
+@dataclass
+class View:
+    snapshot: Snapshot
+    complete: bool
+    progress: Progress
+
+
+class Catalog:
+    """Construction blocks. Nothing here polls: it looks at the disk when it is asked or told."""
+
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.index = Index(home)
+        self._inventory = Inventory(home, self.index)
+        self._background: asyncio.Task[bool] | None = None
+        self._swept_at: float | None = None
+        self._indexed: tuple[Snapshot, object, Progress] | None = None
+        self.on_change: Callable[[], object] = lambda: None
+
+    async def close(self) -> None:
+        self.index.stop()
+        if self._background:
+            self._background.cancel()
+        await asyncio.to_thread(self.index.close)
+
+    async def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
+        """Which sessions there are, and their lineage. It reads no more than headers."""
+        return await asyncio.to_thread(self._inventory.refresh, suspects)
+
+    async def sweep(self) -> Snapshot:
+        """As `refresh`, with every log's stamp checked, and vanished logs out of the index."""
+
+        def sweep() -> Snapshot:
+            snapshot = self._inventory.sweep()
+            self.index.prune({log.path for log in snapshot.logs()})
+            return snapshot
+
+        self._swept_at = time.monotonic()
+        return await asyncio.to_thread(sweep)
+
+    async def read(self, logs: list[Log]) -> None:
+        await asyncio.to_thread(self.index.read, logs)
+
+    def paths_of(self, residents: Iterable[Resident]) -> list[str]:
+        return [os.fspath(self.home.folder_of(each.id, each.cwd)) for each in residents]
+
+    async def view(self, residents: Iterable[Resident] = (), *, wait: bool = False) -> View:
+        """For reading. A little backlog is read first, and a large one only with `wait`."""
+        if wait:
+            snapshot = await self.sweep()
+            await self.read(snapshot.logs())
+            return View(snapshot, True, (await self._progress(snapshot))[0])
+        snapshot = await self.refresh(self.paths_of(residents))
+        progress, cost = await self._progress(snapshot)
+        if cost and cost <= SMALL_JOB:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.read(snapshot.logs()), GLANCE_SECONDS)
+                progress, cost = Progress(progress.total, progress.total), 0
+        if cost or time.monotonic() - (self._swept_at or 0) > SWEEP_SECONDS:
+            self.catch_up()
+        return View(snapshot, not cost, progress)
+
+    async def _progress(self, snapshot: Snapshot) -> tuple[Progress, int]:
+        """And the cost of what is left."""
+        if (known := self._indexed) and known[0] is snapshot and known[1] == self._edition():
+            return known[2], 0
+
+        def measure() -> tuple[Progress, int]:
+            edition, logs = self._edition(), snapshot.logs()
+            total, backlog = sum(log.size for log in logs), self.index.backlog(logs)
+            progress = Progress(total - sum(work.size for work in backlog), total)
+            if not backlog:
+                self._indexed = snapshot, edition, progress
+            return progress, cost_of(backlog)
+
+        return await asyncio.to_thread(measure)
+
+    def _edition(self) -> object:
+        return id(self.index.facts), len(self.index.facts)
+
+    def catch_up(self) -> None:
+        """Sweep and index in the background."""
+        if self._background is None or self._background.done():
+            self._background = asyncio.create_task(self._catch_up())
+
+    async def _catch_up(self) -> bool:
+        before = self._inventory.snapshot
+        snapshot = await self.sweep()
+        had_backlog = (await self._progress(snapshot))[1] > 0
+        await self.read(snapshot.logs())
+        if changed := had_backlog or snapshot is not before:
+            self.on_change()
+        return changed
+
+    def outline_of(self, folder: Folder) -> Outline | None:
+        """The latest that is known, even if the log has grown since."""
+        facts = self.index.facts.get(folder.logs[0].path) if folder.logs else None
+        return facts.outline if facts and facts.header == folder.header else None
+
+    def brief(self, session_id: str, folder: Folder | None) -> Brief:
+        """It can block, on the cache record of a session that is not indexed yet."""
+        outline = (folder and self.outline_of(folder)) or Outline(
+            cached_title(self.home, session_id)
+        )
+        created_at = folder.header.created_at if folder and folder.header else 0
+        size = folder.bytes if folder else 0
+        return Brief(session_id, outline.title, outline.first_prompt, created_at, size)

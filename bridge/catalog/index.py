@@ -1,0 +1,187 @@
+"""The index as one process sees it: each log's facts in memory, over the SQLite file."""
+
+import os
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import TypeVar
+
+from bridge.catalog.indexing import Work, index_logs
+from bridge.catalog.passages import match_in
+from bridge.catalog.reading import Facts, mentions_in
+from bridge.catalog.store import IndexLost, Store
+from bridge.catalog.workers import Workers, cost_of
+from bridge.contract.browsing import Match, Message
+from bridge.home.folders import Log, header_from_disk
+from bridge.home.frames import Damage
+from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, Header
+from bridge.home.layout import Home
+from bridge.home.mentions import Mentions
+
+SMALL_JOB = 24 << 20
+
+_LOG_NAMES = [
+    f"session{f'.v{generation}' if generation else ''}{suffix}"
+    for generation in range(NEWEST_FORMAT + 1)
+    for suffix in LOG_SUFFIXES
+]
+
+T = TypeVar("T")
+
+
+class Index:
+    """Every method blocks, and may be called from any thread."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._store = Store(home.index, home.root)
+        self._workers = Workers()
+        self._reading = threading.Lock()
+        self._stopping = False
+        self.is_busy_for_long = False
+        self._ours = (os.fspath(home.sessions) + os.sep, os.fspath(home.bin) + os.sep)
+        self.facts: dict[str, Facts] = {}
+        with suppress(IndexLost):
+            self.facts = self._store.all_facts()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._workers.stop()
+
+    def close(self) -> None:
+        self.stop()
+        with self._reading:
+            self._store.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[Store]:
+        try:
+            yield self._store
+        except IndexLost:
+            self.facts = {}
+            raise
+
+    def fresh(self, log: Log) -> Facts | None:
+        facts = self.facts.get(log.path)
+        return facts if facts is not None and facts.stamp == log.stamp else None
+
+    def header_of(self, log: Log) -> tuple[Header | None, Damage | None]:
+        facts = self.fresh(log)
+        return (facts.header, facts.header_damage) if facts else header_from_disk(log)
+
+    def backlog(self, logs: Iterable[Log]) -> list[Work]:
+        """What is left to read of these logs."""
+        known, work = self.facts, []
+        for log in logs:
+            facts = known.get(log.path)
+            if facts is None or facts.stamp != log.stamp:
+                read = facts.offset if facts and facts.offset < log.size else 0
+                work.append(Work(log.path, log.size - read, log.path.startswith(self._ours)))
+        return work
+
+    def read(self, logs: list[Log]) -> None:
+        """Afterwards the facts of each log are at least as new as this call, unless it is gone."""
+        if not self.backlog(logs):
+            return None
+        for last_try in (False, False, True):
+            try:
+                with self._reading, self._alone(), self._guarded() as store:
+                    return self._read(store, self.backlog(logs))
+            except IndexLost:
+                if last_try:
+                    raise
+
+    def _alone(self) -> AbstractContextManager[object]:
+        """One process reads at a time. The next one then finds the work done."""
+        from filelock import FileLock
+
+        return nullcontext() if self._store.is_private else FileLock(f"{self._home.index}.lock")
+
+    def _read(self, store: Store, work: list[Work]) -> None:
+        left = {each.path: each for each in work}
+
+        def done(stored: dict[str, Facts]) -> None:
+            for path, facts in stored.items():
+                self.facts[left.pop(path).path] = facts
+
+        self.is_busy_for_long = cost_of(work) > SMALL_JOB
+        try:
+            if self.is_busy_for_long and not store.is_private and not self._stopping:
+                self._workers.run(store, work, done)
+            remaining = (each for each in list(left.values()) if not self._stopping)
+            for stored in index_logs(store, remaining):
+                done(stored)
+        finally:
+            self.is_busy_for_long = False
+        if self._stopping:
+            raise InterruptedError
+
+    def moved(self, folders: dict[str, str]) -> None:
+        """Renaming a folder leaves its logs' stamps alone, so nothing needs reading again."""
+        moves = {
+            path: folders[folder] + os.sep + name
+            for path, folder, name in self._logs_in(folders)
+            if os.path.lexists(folders[folder])
+        }
+        if moves:
+            with suppress(IndexLost), self._guarded() as store:
+                store.rename(moves)
+                for old, new in moves.items():
+                    if facts := self.facts.pop(old, None):
+                        self.facts[new] = facts
+
+    def erase_under(self, folders: Collection[str]) -> None:
+        """By name rather than by what this process remembers: a worker may just have written."""
+        paths = [folder + os.sep + name for folder in folders for name in _LOG_NAMES]
+        self.erase(path for path in paths if not (path in self.facts and os.path.exists(path)))
+
+    def _logs_in(self, folders: Iterable[str]) -> list[tuple[str, str, str]]:
+        named = (
+            (folder + os.sep + name, folder, name) for folder in folders for name in _LOG_NAMES
+        )
+        return [each for each in named if each[0] in self.facts]
+
+    def erase(self, paths: Iterable[str]) -> None:
+        if paths := list(paths):
+            for path in paths:
+                self.facts.pop(path, None)
+            with suppress(IndexLost), self._guarded() as store:
+                store.erase(paths)
+
+    def prune(self, present: set[str]) -> None:
+        """Erase the logs that vanished behind our back."""
+        self.erase(
+            path for path in list(self.facts) if path not in present and not os.path.exists(path)
+        )
+
+    def mentions_of(self, log: Log) -> Mentions:
+        """From the index if it is up to date, and otherwise from the log, without waiting."""
+        with suppress(IndexLost), self._guarded() as store:
+            if (known := store.known(log.path)) and known[0].stamp == log.stamp:
+                return known[1]
+        return mentions_in(log.path)
+
+    def over_mentions(self, take: Callable[[Iterator[tuple[str, Mentions]]], T]) -> T:
+        with self._guarded() as store:
+            return take(store.mentioning())
+
+    def require_rows(self, logs: Iterable[Log]) -> None:
+        """Another process can have dropped a row that this one remembers."""
+        with self._guarded() as store:
+            lacking = store.lacking(log.path for log in logs if self.fresh(log))
+        if lacking:
+            for path in lacking:
+                self.facts.pop(path, None)
+            raise IndexLost
+
+    def search(self, folded_query: str) -> dict[str, int]:
+        with self._guarded() as store:
+            return store.search(folded_query.encode())
+
+    def match(self, path: str, first: int, folded_query: str) -> Match | None:
+        with self._guarded() as store:
+            return match_in(first, store.passage(path, first), folded_query)
+
+    def messages(self, path: str, offset: int, limit: int) -> list[Message]:
+        with self._guarded() as store:
+            return store.messages(path, offset, limit)

@@ -1,0 +1,77 @@
+"""Read logs into the index. Run as a program, it is one worker of a large job."""
+
+import os
+import pickle
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from bridge.catalog.passages import passages_of
+from bridge.catalog.reading import Facts, Reading
+from bridge.catalog.store import Store, Update
+from bridge.contract.browsing import Message
+from bridge.home.events import Outline
+
+_HELD_CHARACTERS = 2_000_000
+_HELD_SECONDS = 0.1
+
+
+class Work(NamedTuple):
+    """Without `words`, only what the log refers to is kept: it is somebody else's copy."""
+
+    path: str
+    size: int
+    words: bool
+
+
+def index_logs(store: Store, work: Iterable[Work]) -> Iterator[dict[str, Facts]]:
+    """Yields what each transaction has stored. Many small logs share one."""
+    held: list[Update] = []
+    deadline = time.monotonic() + _HELD_SECONDS
+    for each in work:
+        held.append(_read(store, each))
+        if time.monotonic() > deadline:
+            yield _commit(store, held)
+            held, deadline = [], time.monotonic() + _HELD_SECONDS
+    yield _commit(store, held)
+
+
+def _commit(store: Store, updates: list[Update]) -> dict[str, Facts]:
+    store.write([update for update in updates if update.first >= 0])
+    return {update.path: update.facts for update in updates}
+
+
+def _read(store: Store, work: Work) -> Update:
+    reading = Reading(work.path, store.known(work.path))
+    first, size = -1, 0  # -1: there is nothing new to store
+    messages: list[Message] = []
+    for number, more in reading:
+        if number != first + len(messages) or first < 0:
+            first, messages, size = number, [], 0
+        if not work.words:
+            continue
+        messages += more
+        size += sum(len(message.text) + 100 for message in more)
+        if size > _HELD_CHARACTERS:
+            # Stored under empty facts, so that an interruption means reading it all again.
+            store.write([Update(work.path, reading.inode, first, [*passages_of(first, messages)])])
+            first, messages, size = first + len(messages), [], 0
+    if not work.words:
+        reading.facts.outline = Outline()
+    passages = [*passages_of(first, messages)]
+    return Update(work.path, reading.inode, first, passages, reading.facts, reading.mentions)
+
+
+def main() -> None:
+    """Pickles on private pipes. When the service is gone the next write fails, which ends this."""
+    if sys.platform != "win32":
+        os.nice(10)
+    path, root, work = pickle.load(sys.stdin.buffer)
+    for stored in index_logs(Store(path, root), map(Work._make, work)):
+        pickle.dump(stored, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()

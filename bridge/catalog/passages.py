@@ -1,0 +1,55 @@
+"""A conversation as the index holds it: runs of messages, each beside its casefolded text.
+
+Search is a plain scan of that text, because SQLite's full-text index misses short Chinese words.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+
+from bridge.contract.browsing import Match, Message, Role
+
+_PASSAGE_CHARACTERS = 32_000
+_BEFORE, _AFTER = 30, 90
+_MESSAGES = msgspec.msgpack.Decoder(list[tuple[Role, str, int]])
+
+
+class Passage(NamedTuple):
+    first: int
+    folded: bytes
+    messages: bytes
+
+
+def passages_of(first: int, messages: list[Message]) -> Iterator[Passage]:
+    start = size = 0
+    for end, message in enumerate(messages, 1):
+        size += len(message.text)
+        if size >= _PASSAGE_CHARACTERS or end == len(messages):
+            run = messages[start:end]
+            folded = b"\0".join([each.text.casefold().encode() for each in run])
+            rows = [(each.role, each.text, each.time) for each in run]
+            yield Passage(first + start, folded, msgspec.msgpack.encode(rows))
+            start, size = end, 0
+
+
+def decode_messages(data: bytes) -> list[Message]:
+    return [Message(*row) for row in _MESSAGES.decode(data)]
+
+
+def match_in(first: int, messages: list[Message], folded_query: str) -> Match | None:
+    for number, message in enumerate(messages, first):
+        text = message.text
+        folded = text.casefold()
+        if (start := folded.find(folded_query)) < 0:
+            continue
+        end = start + len(folded_query)
+        if len(folded) != len(text):  # a letter such as ß folds to several
+            origins = [index for index, letter in enumerate(text) for _ in letter.casefold()]
+            start, end = origins[start], origins[end - 1] + 1
+        before = ("…" if start > _BEFORE else "") + text[max(0, start - _BEFORE) : start]
+        after = text[end : end + _AFTER] + ("…" if end + _AFTER < len(text) else "")
+        return Match(
+            number, *(part.replace("\n", " ") for part in (before, text[start:end], after))
+        )
+    return None

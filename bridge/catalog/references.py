@@ -1,0 +1,151 @@
+"""Which attachments and temp files anything in the home still refers to."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from bridge.catalog.catalog import Catalog
+from bridge.catalog.reading import search_log
+from bridge.catalog.snapshot import Snapshot
+from bridge.catalog.store import IndexLost
+from bridge.contract.base import Notice
+from bridge.contract.errors import Problem, UnreadableLog, UnreadArchive, UnsupportedFormat
+from bridge.home import files
+from bridge.home.elsewhere import look_elsewhere, named_in_stores
+from bridge.home.folders import Log
+from bridge.home.frames import Unreadable
+from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
+from bridge.home.mentions import Mentions
+from bridge.home.settings import read_settings
+
+PURGING = ".purging"
+
+
+@dataclass
+class Census:
+    """Every log anywhere in the home. `outside` has those that are in no session's folder."""
+
+    snapshot: Snapshot
+    outside: list[Log]
+    doubts: list[Problem] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    @property
+    def logs(self) -> list[Log]:
+        return self.snapshot.logs() + self.outside
+
+
+async def take_census(catalog: Catalog) -> Census:
+    snapshot = await catalog.sweep()
+    return await asyncio.to_thread(_look_around, catalog, snapshot)
+
+
+def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
+    home, doubts = catalog.home, []
+    further = [os.fspath(home.bin / name) for name in files.names_in(home.bin)]
+    further = [path for path in further if not path.endswith(PURGING) and os.path.isdir(path)]
+    further += [folder.path for folder in snapshot.folders() if folder.nested]
+    try:
+        further += [
+            os.path.join(home.root, os.path.expanduser(folder.strip()))
+            for folder in read_settings(home).extra_log_folders
+        ]
+    except Problem as unreadable:
+        doubts.append(unreadable)
+    found = look_elsewhere(home, further)
+    known = {log.path for log in snapshot.logs()}
+    outside = {log.path: log for log in found.logs if log.path not in known}
+    for path in stray_logs(snapshot):
+        try:
+            outside[path] = Log.of(path, os.stat(path))
+        except OSError:
+            found.closed.append(path)
+    found.closed += [project.path for project in snapshot.projects.values() if project.is_closed]
+    found.closed += [
+        each.path for each in snapshot.faulty if each.fault == "link" and not each.logs
+    ]
+    doubts += [UnreadableLog(path=home.name_of(path)) for path in found.closed]
+    warnings = [UnreadArchive(path=home.name_of(path)).notice for path in found.archives]
+    return Census(snapshot, list(outside.values()), doubts, warnings)
+
+
+def stray_logs(snapshot: Snapshot) -> list[str]:
+    """Logs that lie directly in a project folder. One is enough to break DSH's whole list."""
+    others = (path for project in snapshot.projects.values() for path in project.others)
+    return [path for path in others if path.endswith(LOG_SUFFIXES)]
+
+
+def unreadable_logs(catalog: Catalog, logs: Iterable[Log]) -> list[Log]:
+    """After the logs were read. What the user has set aside counts as far as it decodes."""
+    set_aside = os.fspath(catalog.home.set_aside) + os.sep
+    known = catalog.index.facts
+    return [
+        log
+        for log in logs
+        if ((facts := known.get(log.path)) is None or (facts.unreadable and log.size))
+        and not log.path.startswith(set_aside)
+        and os.path.exists(log.path)
+    ]
+
+
+async def referenced(catalog: Catalog, wanted: set[str]) -> tuple[set[str], list[Notice]]:
+    """Those of the names that any log or store holds. It raises if that cannot be told."""
+    for _ in range(3):
+        census = await take_census(catalog)
+        await catalog.read(census.logs)
+        try:
+            return await asyncio.to_thread(referenced_in, catalog, census, wanted), census.warnings
+        except (IndexLost, FileNotFoundError):
+            continue  # something moved while we looked
+    raise UnreadableLog(path=catalog.home.name_of(catalog.home.index))
+
+
+def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str]:
+    home, index, logs = catalog.home, catalog.index, census.logs
+    require_known_store(catalog, census.snapshot)
+    for doubt in census.doubts:
+        raise doubt
+    for log in logs:
+        if (generation_of(os.path.basename(log.path)) or 0) > NEWEST_FORMAT:
+            raise UnsupportedFormat(path=home.name_of(log.path), reason="newer-format")
+    for log in unreadable_logs(catalog, logs):
+        raise UnreadableLog(path=home.name_of(log.path))
+    for log in logs:
+        if not index.fresh(log):
+            os.stat(log.path)  # one that has gone may have moved to where we had looked already
+    index.require_rows(logs)
+    found, crowded = mentioned_by(catalog, {log.path for log in logs}, wanted)
+    for path in crowded:
+        if left := wanted - found:
+            try:
+                found |= search_log(path, left, salvage=bool(index.facts[path].damage))
+            except Unreadable:
+                if not path.startswith(os.fspath(home.set_aside)):
+                    raise UnreadableLog(path=home.name_of(path)) from None
+    return found | named_in_stores(home, wanted - found)
+
+
+def mentioned_by(
+    catalog: Catalog, paths: set[str] | None, wanted: set[str], *, but: set[str] | None = None
+) -> tuple[set[str], list[str]]:
+    """What the index says that these logs (None: all) mention, and which it cannot speak for."""
+
+    def take(rows: Iterator[tuple[str, Mentions]]) -> tuple[set[str], list[str]]:
+        found, crowded = set(), []
+        for path, mentions in rows:
+            if (paths is None or path in paths) and path not in (but or ()):
+                found |= wanted & mentions.digests | wanted & mentions.temp
+                crowded += [path] * mentions.crowded
+        return found, crowded
+
+    return catalog.index.over_mentions(take)
+
+
+def require_known_store(catalog: Catalog, snapshot: Snapshot) -> None:
+    """An unmounted disk must never look like a home in which nothing is used."""
+    sessions = catalog.home.name_of(catalog.home.sessions)
+    if snapshot.has_segments:
+        raise UnsupportedFormat(path=f"{sessions}/.segments", reason="newer-format")
+    if not snapshot.exists:
+        raise UnsupportedFormat(path=sessions, reason="missing")

@@ -1,0 +1,105 @@
+"""The session folders at one moment. A snapshot never changes, so any thread may read it."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bridge.home.folders import Folder, Log
+from bridge.home.header import Header
+from bridge.home.layout import escape, unescape
+
+
+@dataclass
+class Project:
+    """A folder under `sessions/`. `others` are its files and links."""
+
+    path: str
+    stamp: bytes = b""
+    folders: dict[str, Folder] = field(default_factory=dict)
+    others: tuple[str, ...] = ()
+    is_link: bool = False
+    is_closed: bool = False
+
+
+@dataclass
+class Snapshot:
+    projects: dict[str, Project] = field(default_factory=dict)
+    exists: bool = False
+    has_segments: bool = False
+
+    def folders(self) -> Iterator[Folder]:
+        for project in self.projects.values():
+            yield from project.folders.values()
+
+    def logs(self) -> list[Log]:
+        return [log for folder in self.folders() for log in folder.logs]
+
+    @cached_property
+    def by_id(self) -> dict[str, Folder]:
+        """Every session with a log, damaged ones too. A copy never hides the one in its place."""
+        found = {id_of(folder): folder for folder in self.faulty if folder.fault != "no-log"}
+        placed = (each for each in self.folders() if each.fault != "misplaced")
+        return found | {folder.header.id: folder for folder in placed if folder.header}
+
+    @cached_property
+    def faulty(self) -> list[Folder]:
+        return [folder for folder in self.folders() if folder.fault]
+
+    @cached_property
+    def children(self) -> dict[str, list[str]]:
+        """Subagent sessions by their parent, whether or not that still exists."""
+        found = defaultdict(list)
+        for session_id, folder in self.by_id.items():
+            if folder.header and (owner := folder.header.owner):
+                found[owner].append(session_id)
+        return dict(found)
+
+    @cached_property
+    def family_bytes(self) -> dict[str, int]:
+        """Each session's size with its descendants."""
+        sizes = {session_id: folder.bytes for session_id, folder in self.by_id.items()}
+        for member in reversed(self.tops):
+            sizes[self.owner_of(member) or ""] += sizes[member]
+        return sizes
+
+    @cached_property
+    def tops(self) -> dict[str, str]:
+        """For each subagent session whose parent exists, its highest ancestor. Parents first."""
+        parents = (each for each in self.children if each in self.by_id)
+        heads = (each for each in parents if self.owner_of(each) not in self.by_id)
+        return {member: head for head in heads for member in self.descendants(head)}
+
+    @cached_property
+    def top_level(self) -> list[str]:
+        """All but the subagent sessions."""
+        subagents = {child for children in self.children.values() for child in children}
+        return [each for each in self.by_id if each not in subagents]
+
+    def header_of(self, session_id: str) -> Header | None:
+        folder = self.by_id.get(session_id)
+        return folder.header if folder else None
+
+    def owner_of(self, session_id: str) -> str | None:
+        header = self.header_of(session_id)
+        return header.owner if header else None
+
+    def descendants(self, session_id: str, more: dict[str, list[str]] | None = None) -> list[str]:
+        """Parents before their children. `more` adds children that are not on disk."""
+        family, seen = [session_id], {session_id}
+        for parent in family:
+            for child in (*self.children.get(parent, ()), *(more or {}).get(parent, ())):
+                if child not in seen:
+                    seen.add(child)
+                    family.append(child)
+        return family[1:]
+
+    def named(self, session_id: str) -> list[Folder]:
+        """The folders with this id's name, in any project and whatever they hold."""
+        name = escape(session_id)
+        return [each.folders[name] for each in self.projects.values() if name in each.folders]
+
+
+def id_of(folder: Folder) -> str:
+    return folder.header.id if folder.header else unescape(os.path.basename(folder.path))
