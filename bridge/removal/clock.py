@@ -1,0 +1,57 @@
+"""The bin's own clock, so that a wrong system clock cannot empty the bin.
+
+It follows the system's, but never runs backwards, and counts a gap between two readings as at
+most a quarter of the retention period. A jump and a long absence look the same from here, and
+both only ever make entries stay longer.
+"""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal
+
+from bridge.contract.base import Model
+from bridge.home import files
+from bridge.home.decoding import BAD_JSON, read_json
+from bridge.home.layout import Home
+
+DAY_MS = 86_400_000
+
+_WORTH_STORING_MS = 600_000
+
+
+class Reading(Model):
+    """The bin's time is `systemTime - offset`."""
+
+    system_time: int
+    offset: int
+    version: Literal[1] = 1
+
+
+class Clock:
+    def __init__(self, home: Home, latest_deletion: Callable[[], int | None]) -> None:
+        self._path = home.clock
+        self._latest_deletion = latest_deletion
+        self._lock = threading.Lock()
+        self._stored_at = time.monotonic()
+
+    def read(self, bin_days: int) -> Reading:
+        with self._lock:
+            now = files.now_ms()
+            try:
+                last = read_json(self._path, Reading)
+            except (OSError, *BAD_JSON):
+                # Carry on from the last moment that is known to have come.
+                return self._store(Reading(now, now - (self._latest_deletion() or now)))
+            gap = now - last.system_time
+            witnessed = int((time.monotonic() - self._stored_at) * 1000)
+            counted = max(0, min(gap, max(bin_days * DAY_MS // 4, witnessed)))
+            reading = Reading(now, last.offset + gap - counted)
+            return reading if gap == counted < _WORTH_STORING_MS else self._store(reading)
+
+    def _store(self, reading: Reading) -> Reading:
+        with suppress(OSError):
+            files.write_json(self._path, reading)
+            self._stored_at = time.monotonic()
+        return reading

@@ -1,0 +1,110 @@
+"""Erase attachments and temp output, once it is certain that nothing uses them."""
+
+import asyncio
+import time
+from dataclasses import dataclass, field
+
+from bridge.catalog.references import referenced, take_census
+from bridge.contract.base import Notice
+from bridge.contract.errors import AttachmentInUse, HomeShared, UnsupportedFormat
+from bridge.home import files
+from bridge.home.blobs import Blob, find_blobs
+from bridge.home.temp import TempOutput
+from bridge.removal import quarantine
+from bridge.removal.site import Site
+from bridge.removal.writer import Writer
+
+# An upload is stored a moment before its receipt, or the prompt that it came with, exists.
+SETTLE_SECONDS = 1.0
+
+
+@dataclass
+class Collected:
+    """`freed` has what was erased. `held` may be in use, and is worth another try later."""
+
+    freed: dict[str, int] = field(default_factory=dict)
+    held: set[str] = field(default_factory=set)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+async def collect(site: Site, writer: Writer, digests: set[str], temp: set[str]) -> Collected:
+    """Mark, settle, check, set aside, check again, erase. In any doubt it raises, and keeps all."""
+    async with writer.collecting:
+        return await _collect(site, writer, digests, temp)
+
+
+async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]) -> Collected:
+    home, result = site.home, Collected()
+    await site.catalog.read((await take_census(site.catalog)).logs)  # the slow part, unlocked
+    async with writer.writing():
+        blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
+        await _require_sole_user(site, check_processes=bool(blobs))
+        result.held = await _about_to_be_used(site, blobs)
+        if result.held:
+            result.warnings.append(AttachmentInUse().notice)
+        blobs = {digest: blob for digest, blob in blobs.items() if digest not in result.held}
+        await asyncio.to_thread(quarantine.mark, blobs.values())
+    try:
+        if blobs and site.host.kind == "live":
+            newest = max(blob.uploaded_at for blob in blobs.values())
+            await asyncio.sleep(min(SETTLE_SECONDS, newest + SETTLE_SECONDS - time.time()))
+        async with writer.writing():
+            unused = await _unused(site, blobs.keys() | temp, result)
+            result.freed |= await asyncio.to_thread(_erase_temp, site, unused & temp)
+            if unused := unused & blobs.keys():
+                try:
+                    aside = await asyncio.to_thread(quarantine.set_aside, home, unused)
+                    unused = await _unused(site, aside, result)
+                    result.freed |= await asyncio.to_thread(quarantine.erase, home, unused)
+                finally:
+                    await asyncio.to_thread(quarantine.put_all_back, home)
+    finally:
+        await asyncio.to_thread(quarantine.mark, blobs.values(), marked=False)
+    return result
+
+
+async def unsent_digests(site: Site) -> set[str]:
+    return {digest for each in (await site.host.unsent_uploads()).values() for digest in each}
+
+
+async def _unused(site: Site, names: set[str], result: Collected) -> set[str]:
+    # In this order: sending a file ends its receipt only once the prompt is in the session.
+    if any(len(name) == 64 for name in names):
+        names = names - await unsent_digests(site)
+    await site.host.flush(await site.host.residents())
+    used, warnings = await referenced(site.catalog, names)
+    result.warnings += [each for each in warnings if each not in result.warnings]
+    return names - used
+
+
+async def _require_sole_user(site: Site, *, check_processes: bool) -> None:
+    from bridge.home.processes import dsh_process
+
+    snapshot = await site.catalog.refresh()
+    if not snapshot.projects and (await asyncio.to_thread(site.registry.read)).marked():
+        raise UnsupportedFormat(path="sessions", reason="empty")
+    if check_processes and site.host.kind == "live":
+        pid = await asyncio.to_thread(dsh_process, site.home, but_ours=True)
+        if pid is not None:  # we cannot see the unsent uploads of a second DSH
+            raise HomeShared(pid=pid)
+
+
+async def _about_to_be_used(site: Site, blobs: dict[str, Blob]) -> set[str]:
+    """A tool stores an image at once, but its result can wait behind the step's other calls."""
+    running = [each for each in (await site.host.residents()).values() if each.running]
+    starts = [each.step.tools_since if each.step else 0 for each in running]
+    since = min((start for start in starts if start is not None), default=None)
+    if since is None:
+        return set()
+    return {
+        d for d, blob in blobs.items() if blob.is_image and blob.uploaded_at * 1000 >= since - 50
+    }
+
+
+def _erase_temp(site: Site, names: set[str]) -> dict[str, int]:
+    freed = {}
+    for name, path in TempOutput(site.home.temp).find(names).items() if names else ():
+        freed[name] = files.erase(path)
+        if "/" in name:
+            files.remove_if_empty(path.parent)
+    return freed

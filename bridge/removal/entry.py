@@ -1,0 +1,145 @@
+"""A bin entry. Its manifest is the journal of a removal, and its folder's name is its state.
+
+<entry>.moving      not committed: recovery puts everything back
+<entry>.leaving     committed to the bin: recovery finishes dropping the traces
+<entry>             in the bin
+<entry>.restoring   recovery finishes the restore
+<entry>.purging     recovery finishes erasing it
+"""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from bridge.contract.base import Actor, Id, Model
+from bridge.contract.errors import UnreadableEntry
+from bridge.home import files
+from bridge.home.decoding import BAD_JSON, read_json
+from bridge.home.layout import Home, escape, project_key
+from bridge.home.reminders import Task
+from bridge.removal.order import Slot
+
+Stage = Literal["", ".moving", ".leaving", ".restoring", ".purging"]
+UNFINISHED: tuple[Stage, ...] = (".moving", ".leaving", ".restoring", ".purging")
+MANIFEST = "manifest.json"
+
+
+class Membership(Model):
+    workspace_id: str
+    title: str
+    path: str
+    slot: Slot
+
+
+class Member(Model, omit_defaults=True):
+    """A session as it stood. `uploads` are the files that were picked in it but never sent."""
+
+    id: Id
+    cwd: str | None
+    created_at: int
+    bytes: int
+    parent_id: str | None = None
+    workspace: Membership | None = None
+    archived: bool = False
+    pinned: Slot | None = None
+    reminders: dict[str, Task] = {}
+    uploads: list[str] = []
+
+
+class Manifest(Model, kw_only=True):
+    """The first member is the session that the user chose; the rest are its subagents."""
+
+    version: Literal[1] = 1
+    title: str | None = None
+    first_prompt: str | None = None
+    deleted_at: int
+    deleted_by: Actor
+    clock_offset: int = 0
+    keep_attachments: bool = False
+    was_orphan: bool = False
+    members: Annotated[list[Member], Meta(min_length=1)]
+
+
+@dataclass
+class Entry:
+    home: Home
+    id: str
+    stage: Stage
+    manifest: Manifest
+
+    @classmethod
+    def new(cls, home: Home, manifest: Manifest) -> "Entry":
+        moment = datetime.fromtimestamp(manifest.deleted_at / 1000, UTC)
+        return cls(home, f"{moment:%Y%m%d-%H%M%S}-{os.urandom(5).hex()}", ".moving", manifest)
+
+    @classmethod
+    def load(cls, home: Home, name: str) -> "Entry":
+        stage: Stage = next((each for each in UNFINISHED if name.endswith(each)), "")
+        try:
+            if not files.is_folder(home.bin / name):
+                raise NotADirectoryError("it is not a folder")
+            manifest = read_json(home.bin / name / MANIFEST, Manifest)
+        except (OSError, *BAD_JSON) as error:
+            raise UnreadableEntry(path=home.name_of(home.bin / name), reason=error) from None
+        return cls(home, name.removesuffix(stage), stage, manifest)
+
+    @property
+    def path(self) -> Path:
+        return self.home.bin / (self.id + self.stage)
+
+    @property
+    def members(self) -> list[Member]:
+        return self.manifest.members
+
+    @property
+    def session_id(self) -> str:
+        return self.members[0].id
+
+    @property
+    def ids(self) -> list[str]:
+        return [member.id for member in self.members]
+
+    @property
+    def bytes(self) -> int:
+        return sum(member.bytes for member in self.members)
+
+    @property
+    def attachments(self) -> Path:
+        return self.path / "attachments" / "v1"
+
+    def original_of(self, member: Member) -> Path:
+        return self.home.folder_of(member.id, member.cwd)
+
+    def folder_of(self, member: Member, stage: Stage | None = None) -> Path:
+        top = self.id + (self.stage if stage is None else stage)
+        return self.home.bin.joinpath(top, "sessions", project_key(member.cwd), escape(member.id))
+
+    def record_of(self, member: Member) -> Path:
+        return self.path / "caches" / f"{escape(member.id)}.json"
+
+    def receipt_of(self, member: Member) -> Path:
+        """Exists while a folder that had to be copied, not renamed, still has its original."""
+        return self.path / "copied" / escape(member.id)
+
+    def write_manifest(self) -> None:
+        """Not yet durable: a batch syncs all of its manifests together."""
+        with files.create(self.path / MANIFEST) as file:
+            file.write(files.readable_json(self.manifest))
+
+    def enter(self, stage: Stage) -> None:
+        if stage != self.stage:
+            files.move(self.path, self.home.bin / (self.id + stage))
+            self.stage = stage
+
+    def erase_contents(self) -> int:
+        """All but the manifest."""
+        names = [name for name in files.names_in(self.path) if name != MANIFEST]
+        return sum(files.erase(self.path / name) for name in names)
+
+    def erase(self) -> None:
+        self.erase_contents()
+        files.erase(self.path)

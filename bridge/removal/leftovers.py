@@ -1,0 +1,78 @@
+"""What an erased session may have left outside its folder, noted before its logs go."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from bridge.catalog.index import Index
+from bridge.catalog.reading import search_log
+from bridge.contract.base import Model
+from bridge.home import audit, files
+from bridge.home.blobs import find_blobs, stored_digests
+from bridge.home.decoding import BAD_JSON, read_json
+from bridge.home.folders import Log
+from bridge.home.frames import Unreadable
+from bridge.home.layout import Home
+from bridge.home.temp import TempOutput, spill_folder_of
+
+
+class Leftovers(Model):
+    """Candidates only: each goes if nothing else turns out to use it. It holds no words."""
+
+    digests: set[str] = set()
+    temp: set[str] = set()
+    legacy_ids: set[str] = set()
+    version: Literal[1] = 1
+
+    def __bool__(self) -> bool:
+        return bool(self.digests or self.temp or self.legacy_ids)
+
+
+class Finder:
+    """Shares one look at the temp folder and the audit trail among the families of a batch."""
+
+    def __init__(self, home: Home, index: Index) -> None:
+        self._home, self._index = home, index
+        self._erased_spills: set[str] | None = None
+        self.temp = TempOutput(home.temp)
+
+    def find(self, ids: list[str], logs: Iterable[Log], uploads: Iterable[str] = ()) -> Leftovers:
+        found = Leftovers(
+            set(uploads), legacy_ids=set(ids if self._home.legacy_cache.exists() else ())
+        )
+        own_spills, quoted = set(map(spill_folder_of, ids)), set[str]()
+        for log in logs:
+            mentions = self._index.mentions_of(log)
+            found.digests |= mentions.digests | mentions.attached
+            found.temp |= mentions.command_logs & self.temp.command_logs.keys()
+            quoted |= {name for name in mentions.temp if "/" in name}
+            if mentions.crowded:
+                with suppress(OSError, Unreadable):
+                    stored = stored_digests(self._home.attachments)
+                    found.digests |= search_log(log.path, stored, salvage=False)
+        found.digests = set(find_blobs(self._home.attachments, found.digests))
+        for folder_name in own_spills:
+            found.temp |= self.temp.spilled(folder_name).keys()
+        # What a deleted parent spilled was kept for this fork, and goes with it.
+        for name in self.temp.find(quoted - found.temp):
+            if name.partition("/")[0] in self._spills_of_erased():
+                found.temp.add(name)
+        return found
+
+    def _spills_of_erased(self) -> set[str]:
+        if self._erased_spills is None:
+            self._erased_spills = set(map(spill_folder_of, audit.erased_ids(self._home)))
+        return self._erased_spills
+
+
+def pending_notes(home: Home) -> dict[Path, Leftovers]:
+    notes = {}
+    for path in (home.pending / name for name in files.names_in(home.pending)):
+        try:
+            notes[path] = read_json(path, Leftovers)
+        except BAD_JSON:
+            notes[path] = Leftovers()  # torn by a crash, so its entry is still there to note again
+        except OSError:
+            continue
+    return notes

@@ -1,0 +1,222 @@
+"""The one way in which sessions are removed: one or many, for good or to the bin."""
+
+import asyncio
+import os
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bridge.contract.errors import (
+    HostUnavailable,
+    HostUnsupported,
+    Problem,
+    PromptArrived,
+    SessionLocked,
+    StillAttached,
+    StopTimeout,
+)
+from bridge.home import files
+from bridge.home.reserve import with_reserve
+from bridge.host.base import Gate
+from bridge.removal import transfer
+from bridge.removal.entry import MANIFEST, Entry
+from bridge.removal.finish import Outcome, finish
+from bridge.removal.journal import Intent, begin, manifests_for
+from bridge.removal.plan import Family, Plan, plan_removal
+from bridge.removal.rollback import roll_back
+from bridge.removal.site import Site, as_problem
+
+_POLL_SECONDS = 0.02
+_LEASE_PAUSES = (0.02, 0.1, 0.3)
+
+
+def stop_seconds() -> float:
+    try:
+        return max(0.0, float(os.environ["DSH_SM_RELEASE_TIMEOUT_MS"]) / 1000)
+    except (KeyError, ValueError):
+        return 8.0
+
+
+@dataclass
+class _Removal:
+    family: Family
+    entry: Entry
+    outcome: Outcome
+    touched: bool = False  # whether DSH was asked to stop or release any of it
+
+
+async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = True) -> list[Outcome]:
+    """Carry out a plan, under the writer lock. Returns an outcome for each of its families."""
+    outcomes = [Outcome(each.ids, error=_blocker(each, intent)) for each in plan.families]
+    going = [pair for pair in zip(plan.families, outcomes, strict=True) if not pair[1].error]
+    if not going:
+        return outcomes
+    plan = replace(plan, families=[family for family, _ in going])
+    async with site.host.gate(plan.ids) as gate:
+        uploads = await _unsent_uploads(site, plan)
+        entries = await asyncio.to_thread(
+            lambda: begin(site, manifests_for(site, plan, intent, uploads), intent)
+        )
+        removals = [_Removal(f, entry, o) for (f, o), entry in zip(going, entries, strict=True)]
+        run = _Run(site, plan, intent, gate, removals)
+        try:
+            await run.commit()
+        except (Problem, OSError) as error:
+            for removal in run.active:
+                if removal.entry.stage == ".moving":
+                    removal.outcome.error = as_problem(site.home, error)
+        failed = [each for each in removals if each.entry.stage == ".moving"]
+        touched = [each for removal in failed if removal.touched for each in removal.entry.ids]
+        await roll_back(site, [each.entry for each in failed], touched)
+        committed = [(each.entry, each.outcome) for each in run.active]
+        if committed:
+            await finish(site, committed, gated=gate.is_open, announce=announce)
+    return outcomes
+
+
+def _blocker(family: Family, intent: Intent) -> Problem | None:
+    return family.refusal or (None if intent.force else family.busy)
+
+
+async def _unsent_uploads(site: Site, plan: Plan) -> dict[str, list[str]]:
+    """DSH forgets them when it releases their session."""
+    if not any(member.resident for family in plan.families for member in family.members):
+        return {}
+    try:
+        return await site.host.unsent_uploads()
+    except HostUnsupported:
+        return {}
+
+
+@dataclass
+class _Run:
+    """The steps between the journal and the commit. A family that fails drops out."""
+
+    site: Site
+    plan: Plan
+    intent: Intent
+    gate: Gate
+    removals: list[_Removal]
+
+    @property
+    def active(self) -> list[_Removal]:
+        return [each for each in self.removals if not each.outcome.error]
+
+    async def commit(self) -> None:
+        deadline = time.monotonic() + stop_seconds()
+        waiting = self.active
+        # A page can open a session at any moment until its folder has moved, so try a few times.
+        for pause in (*_LEASE_PAUSES, None):
+            await self._quieten(waiting, deadline)
+            locked = await asyncio.to_thread(self._take, waiting)
+            if not locked or pause is None:
+                break
+            for removal in locked:
+                removal.outcome.error = None
+            waiting = locked
+            await asyncio.sleep(pause)
+        if not self.gate.is_open:
+            raise HostUnavailable(reason="the channel closed")
+        for removal in self.active:
+            self._mind_the_gate(removal)
+        await asyncio.to_thread(self._commit)
+
+    async def _quieten(self, removals: list[_Removal], deadline: float) -> None:
+        """Look again behind the gate, stop the work if forced, flush, and release."""
+        host = self.site.host
+        residents = await host.residents()
+        awake = residents.keys() | {resident.owner for resident in residents.values()}
+        removals = [each for each in removals if not awake.isdisjoint(each.entry.ids)]
+        while removals:
+            await self._look_again(removals)
+            for removal in removals:
+                if removal.family.busy and not removal.outcome.error:
+                    removal.touched = True
+            removals = [each for each in removals if not each.outcome.error]
+            if not (busy := [each for each in removals if each.family.busy]):
+                break
+            if time.monotonic() > deadline:
+                for each in busy:
+                    each.outcome.error = _timeout(each.family)
+                continue
+            await host.stop([m.id for each in busy for m in each.family.members if m.work])
+            await asyncio.sleep(_POLL_SECONDS)
+        for removal in removals:
+            await self._release(removal, deadline)
+
+    async def _look_again(self, removals: list[_Removal]) -> None:
+        """Until the gate closed, a session could start work, or a subagent."""
+        site, heads = self.site, [each.entry.session_id for each in removals]
+        plan = await plan_removal(site, heads, keep_subagents=self.plan.keep_subagents)
+        families = {family.head.id: family for family in plan.families}
+        for removal in (each for each in removals if not each.outcome.error):
+            removal.family = families[removal.entry.session_id]
+            removal.outcome.error = _blocker(removal.family, self.intent)
+            self._mind_the_gate(removal)
+            if not removal.outcome.error and not set(removal.family.ids) <= set(removal.entry.ids):
+                await asyncio.to_thread(self._add_members, removal, plan)
+
+    def _add_members(self, removal: _Removal, plan: Plan) -> None:
+        entry, known = removal.entry, set(removal.entry.ids)
+        (manifest,) = manifests_for(
+            self.site, replace(plan, families=[removal.family]), self.intent, {}
+        )
+        entry.members.extend(each for each in manifest.members if each.id not in known)
+        files.write_json(entry.path / MANIFEST, entry.manifest)
+        removal.outcome.ids = entry.ids
+
+    def _mind_the_gate(self, removal: _Removal) -> None:
+        if not self.intent.force and (met := self.gate.met.intersection(removal.entry.ids)):
+            removal.outcome.error = removal.outcome.error or PromptArrived(sessionId=met.pop())
+
+    async def _release(self, removal: _Removal, deadline: float) -> None:
+        host = self.site.host
+        ids = [member.id for member in reversed(removal.family.members) if member.resident]
+        if not ids:
+            return
+        removal.touched = True
+        try:
+            async with asyncio.timeout(max(1.0, deadline - time.monotonic())):
+                await host.flush(ids)
+                await host.release(ids, even_if_running=self.intent.force)
+        except TimeoutError:
+            removal.outcome.error = _timeout(removal.family)
+            return
+        residents = await host.residents()
+        for staying in filter(None, map(residents.get, ids)):
+            kind = PromptArrived if staying.running else StillAttached
+            removal.outcome.error = kind(sessionId=staying.id)
+
+    def _take(self, removals: list[_Removal]) -> list[_Removal]:
+        """Returns those whose lease somebody holds."""
+        locked = []
+        for removal in (each for each in removals if not each.outcome.error):
+            try:
+                for member in reversed(removal.entry.members):
+                    take = partial(
+                        transfer.take, removal.entry, member, permanent=self.intent.permanent
+                    )
+                    with_reserve(self.site.home, take) if self.intent.permanent else take()
+            except (SessionLocked, OSError) as error:
+                removal.outcome.error = as_problem(self.site.home, error)
+                locked += [removal] * isinstance(error, SessionLocked)
+        return locked
+
+    def _commit(self) -> None:
+        entries = [each.entry for each in self.active]
+        members = [(entry, member) for entry in entries for member in entry.members]
+        folders = [path.parent for e, m in members for path in (e.original_of(m), e.folder_of(m))]
+        files.sync(filter(os.path.isdir, dict.fromkeys(folders)))
+        for removal in self.active:
+            try:
+                removal.entry.enter(".purging" if self.intent.permanent else ".leaving")
+            except OSError as error:
+                removal.outcome.error = as_problem(self.site.home, error)
+        self.site.catalog.index.moved(
+            {str(e.original_of(m)): str(e.folder_of(m)) for e, m in members if e.stage != ".moving"}
+        )
+        files.sync([self.site.home.bin])
+
+
+def _timeout(family: Family) -> Problem:
+    return StopTimeout(sessionId=family.head.id, running=family.work or ["turn"])

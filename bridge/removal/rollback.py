@@ -1,0 +1,50 @@
+"""Undo a removal that was not committed."""
+
+import asyncio
+
+import structlog
+
+from bridge.contract.errors import BinConflict, Problem
+from bridge.home import files
+from bridge.home.reminders import Task, read_reminders
+from bridge.removal import transfer
+from bridge.removal.entry import Entry
+from bridge.removal.site import Site
+
+log = structlog.get_logger()
+
+
+async def roll_back(site: Site, entries: list[Entry], released: list[str]) -> None:
+    """What cannot be undone now stays as it is, for recovery. `released` get their rows back."""
+    for entry in entries:
+        try:
+            if await asyncio.to_thread(_put_back, entry):
+                await site.host.edit_reminders({}, await asyncio.to_thread(_lost, site, entry))
+                await asyncio.to_thread(entry.erase)
+        except (Problem, OSError) as error:
+            log.warning("rollback failed", entry=entry.id, kind=type(error).__name__)
+    await site.announce(released, removed=False)
+
+
+def _put_back(entry: Entry) -> bool:
+    """If an id has been taken since, what we hold is kept in the bin instead."""
+    try:
+        for member in entry.members:
+            transfer.put_back(entry, member)
+    except BinConflict:
+        entry.enter("")
+        return False
+    projects = (entry.original_of(member).parent for member in entry.members)
+    files.sync(project for project in projects if project.exists())
+    return True
+
+
+def _lost(site: Site, entry: Entry) -> dict[str, Task]:
+    """Stopping a session deletes its reminders."""
+    present = read_reminders(site.home)
+    return {
+        key: task
+        for member in entry.members
+        for key, task in member.reminders.items()
+        if key not in present.get(member.id, {})
+    }

@@ -1,0 +1,100 @@
+"""The right to change a home, and the recovery that comes before every change."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import structlog
+from filelock import FileLock, Timeout
+
+from bridge.contract.errors import (
+    HomeBusy,
+    HomeReadOnly,
+    HomeShared,
+    Problem,
+    Unfinished,
+    UnreadableEntry,
+    UnsupportedFormat,
+)
+from bridge.home import files
+from bridge.home.services import other_services
+from bridge.removal.entry import MANIFEST, Entry
+from bridge.removal.finish import Outcome, finish
+from bridge.removal.quarantine import put_all_back
+from bridge.removal.restore import restore
+from bridge.removal.rollback import roll_back
+from bridge.removal.site import Site
+
+BUSY_SECONDS = 30
+
+log = structlog.get_logger()
+
+
+class Writer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._file = FileLock(site.home.writer_lock, thread_local=False)
+        self.turn = asyncio.Lock()
+        self.collecting = asyncio.Lock()  # two collections would upset each other's marks
+        self.scrubbing = asyncio.Lock()  # held while the legacy cache is rewritten
+        self.stuck: dict[str, Problem] = {}  # the sessions that recovery could not finish
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[None]:
+        async with self.turn:
+            await asyncio.to_thread(self._lock)
+            try:
+                await self._site.host.require_writable()
+                if (await self._site.catalog.refresh()).has_segments:
+                    raise UnsupportedFormat(path="sessions/.segments", reason="newer-format")
+                await self._recover()
+                yield
+            finally:
+                await asyncio.to_thread(self._file.release)
+
+    def _lock(self) -> None:
+        home = self._site.home
+        try:
+            self._file.acquire(BUSY_SECONDS)
+        except Timeout:
+            raise HomeBusy from None
+        except OSError as error:
+            if files.is_full(error):
+                raise
+            raise HomeReadOnly(path=home.roots.home) from None
+        for service in other_services(home):
+            self._file.release()
+            raise HomeShared(pid=service.pid)
+
+    async def _recover(self) -> None:
+        site = self._site
+        self.stuck = {}
+        if not (entries := await asyncio.to_thread(self._unfinished)):
+            return
+        log.info("recovering", entries=[entry.id + entry.stage for entry in entries])
+        moving = [entry for entry in entries if entry.stage == ".moving"]
+        restoring = [entry for entry in entries if entry.stage == ".restoring"]
+        leaving = [(e, Outcome(e.ids)) for e in entries if e.stage in (".leaving", ".purging")]
+        await roll_back(site, moving, [each for entry in moving for each in entry.ids])
+        outcomes = await restore(site, restoring, "rule") if restoring else []
+        if leaving:
+            await finish(site, leaving)
+        for entry in await asyncio.to_thread(self._unfinished):
+            problem = Unfinished(sessionId=entry.session_id, reason="its files cannot be moved")
+            self.stuck |= dict.fromkeys(entry.ids, problem)
+        for outcome in (*outcomes, *(outcome for _, outcome in leaving)):
+            if outcome.error:
+                self.stuck |= dict.fromkeys(self.stuck.keys() & outcome.ids, outcome.error)
+        await site.signal()
+
+    def _unfinished(self) -> list[Entry]:
+        home, entries = self._site.home, []
+        put_all_back(home)
+        for name in sorted(self._site.bin.unfinished()):
+            try:
+                entries.append(Entry.load(home, name))
+            except UnreadableEntry:
+                # The manifest is written first and removed last: nothing else was there yet.
+                if set(files.names_in(home.bin / name)) <= {MANIFEST}:
+                    files.erase(home.bin / name)
+        return entries
