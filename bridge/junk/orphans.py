@@ -1,0 +1,48 @@
+"""Subagent sessions whose parent is gone, with their descendants. A fork is never one."""
+
+import asyncio
+import os
+
+from bridge.contract.cleaning import Finding
+from bridge.home.layout import unescape
+from bridge.junk.base import Survey
+from bridge.junk.sessions import SessionJunk
+
+
+class Orphans(SessionJunk):
+    name = "orphans"
+    with_subagents = True
+
+    async def find(self, survey: Survey) -> list[Finding]:
+        return await asyncio.to_thread(self._find, survey)
+
+    def _find(self, survey: Survey) -> list[Finding]:
+        snapshot = survey.snapshot
+        missing = [parent for parent in snapshot.children if not survey.has_session(parent)]
+        restorable = self._restorable(survey) if missing else set()
+        found = []
+        for parent in (each for each in missing if each not in restorable):
+            for top in snapshot.children[parent]:
+                family = [top, *snapshot.descendants(top)]
+                if not any(snapshot.by_id[member].fault for member in family):
+                    found += [self._finding(survey, member, top) for member in family]
+        return found
+
+    def _restorable(self, survey: Survey) -> set[str]:
+        """A parent in a bin, ours or another plugin's, or set aside, is not gone."""
+        ids = set()
+        for log in survey.census.outside:
+            header, _ = self.site.catalog.index.header_of(log)
+            ids.add(header.id if header else unescape(os.path.basename(os.path.dirname(log.path))))
+        return ids
+
+    def _finding(self, survey: Survey, session_id: str, top: str) -> Finding:
+        brief = self.site.catalog.brief(session_id, survey.snapshot.by_id[session_id])
+        return Finding(
+            session_id,
+            brief.bytes,
+            "parent-gone" if session_id == top else "ancestor-gone",
+            title=brief.title,
+            first_prompt=brief.first_prompt,
+            follows=None if session_id == top else top,
+        )

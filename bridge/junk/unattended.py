@@ -1,0 +1,18 @@
+"""Tell a folder that a crash left from one that is being made right now."""
+
+import os
+import time
+
+from bridge.catalog.snapshot import id_of
+from bridge.home.folders import Folder
+from bridge.junk.base import Survey
+
+CREATION_SECONDS = 60
+
+
+def is_unattended(survey: Survey, folder: Folder) -> bool:
+    try:
+        age = time.time() - os.stat(folder.path).st_mtime
+    except OSError:
+        return False
+    return age > CREATION_SECONDS and id_of(folder) not in survey.residents
