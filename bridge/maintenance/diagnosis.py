@@ -1,0 +1,95 @@
+"""DSH's view beside the disk's."""
+
+import asyncio
+import os
+import platform
+from typing import Literal
+
+from bridge.catalog.references import require_known_store
+from bridge.catalog.snapshot import Snapshot
+from bridge.contract.base import Notice
+from bridge.contract.cleaning import Diagnose, Diagnosis, IndexState, MissingAttachment
+from bridge.contract.errors import HomeShared, Problem
+from bridge.home.blobs import stored_digests
+from bridge.home.bundle import version
+from bridge.home.services import other_services
+from bridge.home.settings import read_settings
+from bridge.host.base import About
+from bridge.maintenance.core import Core
+from bridge.removal.site import Site
+
+
+async def diagnose(core: Core, _: Diagnose) -> Diagnosis:
+    """It answers whatever is broken, since that is when it is asked."""
+    site = core.site
+    problems: list[Problem] = [*dict.fromkeys(core.writer.stuck.values())]
+    kind: Literal["live", "stopped", "unreachable"] = site.host.kind
+    try:
+        about, residents = await site.host.about(), await site.host.residents()
+    except Problem as problem:
+        kind, about, residents = "unreachable", About(), {}
+        problems.append(problem)
+    view = await site.catalog.view(residents.values())
+    snapshot = view.snapshot
+    archived = await asyncio.to_thread(_check, site, snapshot, problems)
+    missing, damaged = await asyncio.to_thread(_from_index, site, snapshot)
+    ours = {"bridge": await asyncio.to_thread(version), "python": platform.python_version()}
+    notices = [problem.notice for problem in problems] + list(filter(None, [core.afterwork.held]))
+    return Diagnosis(
+        host=kind,
+        on_disk_count=len(snapshot.by_id),
+        in_memory_count=len(residents),
+        archived=archived,
+        in_memory_not_on_disk=[each for each in residents if each not in snapshot.by_id],
+        versions={
+            **ours,
+            "platform": f"{platform.system()} {platform.release()}",
+            **about.versions,
+        },
+        capabilities=about.capabilities,
+        missing_capabilities=[name for name, there in about.capabilities.items() if not there],
+        index=IndexState(view.complete, view.progress, damaged),
+        missing_attachments=missing,
+        problems=[_without_home(site, notice) for notice in notices],
+    )
+
+
+def _check(site: Site, snapshot: Snapshot, problems: list[Problem]) -> list[str]:
+    """Adds to the problems, and returns the archive set."""
+    problems += [HomeShared(pid=service.pid) for service in other_services(site.home)]
+    archived: list[str] = []
+    try:
+        archived += (registry := site.registry.read()).archived
+        if registry.marked():
+            require_known_store(site.catalog, snapshot)
+    except Problem as problem:
+        problems.append(problem)
+    try:
+        read_settings(site.home)
+    except Problem as problem:
+        problems.append(problem)
+    return archived
+
+
+def _from_index(site: Site, snapshot: Snapshot) -> tuple[list[MissingAttachment], int]:
+    stored, known = stored_digests(site.home.attachments), site.catalog.index.facts
+    missing, damaged = [], 0
+    for session_id, folder in snapshot.by_id.items():
+        facts = known.get(folder.logs[0].path) if folder.logs else None
+        damaged += bool(folder.fault or (facts and facts.damage))
+        for digest in facts.attached if facts else ():
+            if digest not in stored:
+                missing.append(MissingAttachment(session_id, digest))
+    return missing, damaged
+
+
+def _without_home(site: Site, notice: Notice) -> Notice:
+    """A home's path has the user's name in it."""
+
+    def short(value: object) -> object:
+        return (
+            value.replace(os.fspath(site.home.root), "<home>") if isinstance(value, str) else value
+        )
+
+    details = {name: short(value) for name, value in notice.details.items()}
+    return Notice(notice.code, str(short(notice.message)), details)

@@ -1,0 +1,245 @@
+"""List, filter and search sessions."""
+
+import asyncio
+import functools
+import os
+import re
+from collections.abc import Callable
+
+from bridge.contract.browsing import (
+    Counts,
+    Filter,
+    List,
+    Listing,
+    Resolved,
+    ResolveIds,
+    Row,
+    Search,
+    SelectAll,
+    Selected,
+    Selection,
+    Selector,
+)
+from bridge.contract.errors import AmbiguousId, BadRequest, SessionNotFound, WorkspaceNotFound
+from bridge.contract.text import fold, page_of
+from bridge.home.events import Outline
+from bridge.maintenance.core import Core, Overview
+from bridge.removal.site import Site
+
+SHORTEST_PREFIX = 4
+
+_COUNTED = re.compile(r"session-\d+")
+
+
+class Sessions:
+    """The sessions as one overview shows them. It blocks."""
+
+    def __init__(self, site: Site, overview: Overview) -> None:
+        self._catalog = site.catalog
+        self._residents = overview.residents
+        self.registry = overview.registry
+        self.snapshot = overview.view.snapshot
+        self._folders = self.snapshot.by_id
+        self._query = ""
+        self._hits: dict[str, int] = {}
+        self._is_gone = functools.cache(lambda cwd: bool(cwd) and not os.path.isdir(cwd))
+
+    def matching(self, selector: Selector) -> list[str]:
+        """In any tab, and in no order."""
+        if selector.filter and selector.filter.parent_id:
+            ids = self.snapshot.children.get(selector.filter.parent_id, [])
+        else:
+            ids = list(self._folders) if selector.subagents else self.snapshot.top_level
+        for holds in self._conditions(selector.filter or Filter()):
+            ids = list(filter(holds, ids))
+        if query := fold(selector.query):
+            self._query = query
+            self._hits = self._catalog.index.search(query) if selector.full_text else {}
+            ids = [
+                each
+                for each in ids
+                if self._log_of(each) in self._hits or query in self._label(each)
+            ]
+        return ids
+
+    def in_tab(self, ids: list[str], selector: Selector) -> list[str]:
+        """Sorted."""
+        if selector.tab != "all":
+            wanted = selector.tab == "archived"
+            ids = [each for each in ids if self.is_archived(each) == wanted]
+        keys: dict[str, Callable[[str], int]] = {
+            "activity": self._active_at,
+            "created": self._created_at,
+            "size": self.snapshot.family_bytes.__getitem__,
+        }
+        return sorted(ids, key=keys[selector.sort], reverse=True)
+
+    def _conditions(self, given: Filter) -> list[Callable[[str], bool]]:
+        conditions: list[Callable[[str], bool]] = []
+        if (workspace := given.workspace_id) is not None:
+            conditions.append(lambda each: (self.workspace_of(each) or "") == workspace)
+        if (named := given.workspace) is not None:
+            ids = self._workspaces_named(named)
+            conditions.append(lambda each: self.workspace_of(each) in ids)
+        if (before := given.active_before) is not None:
+            conditions.append(lambda each: self._active_at(each) < before)
+        if (size := given.larger_than) is not None:
+            conditions.append(lambda each: self.snapshot.family_bytes[each] > size)
+        if (turns := given.max_turns) is not None:
+            conditions.append(
+                lambda n: (known := self._outline(n)) is not None and known.turns <= turns
+            )
+        if given.pinned is not None:
+            conditions.append(lambda each: (each in self.registry.pinned) == given.pinned)
+        if given.folder_gone is not None:
+            conditions.append(lambda each: self._is_gone(self._cwd(each)) == given.folder_gone)
+        return conditions
+
+    def _workspaces_named(self, name: str) -> set[str]:
+        workspaces, folded = self.registry.workspaces, fold(name)
+        found = {
+            key
+            for key, each in workspaces.items()
+            if folded in (key.casefold(), each.title.casefold(), each.path.casefold())
+        }
+        if not found:
+            raise WorkspaceNotFound(name=name, known=sorted(n.title for n in workspaces.values()))
+        return found
+
+    def _top_of(self, session_id: str) -> str:
+        return self.snapshot.tops.get(session_id, session_id)
+
+    def workspace_of(self, session_id: str) -> str | None:
+        """A subagent session is where its parent is, and archived when that is."""
+        return self.registry.workspace_of.get(self._top_of(session_id))
+
+    def is_archived(self, session_id: str) -> bool:
+        archived = self.registry.archived
+        return session_id in archived or self._top_of(session_id) in archived
+
+    def _outline(self, session_id: str) -> Outline | None:
+        return self._catalog.outline_of(self._folders[session_id])
+
+    def _log_of(self, session_id: str) -> str:
+        logs = self._folders[session_id].logs
+        return logs[0].path if logs else ""
+
+    def _cwd(self, session_id: str) -> str | None:
+        header = self._folders[session_id].header
+        return header.cwd if header else None
+
+    def _created_at(self, session_id: str) -> int:
+        folder = self._folders[session_id]
+        return folder.header.created_at if folder.header else folder.modified_at
+
+    def _active_at(self, session_id: str) -> int:
+        """The last prompt, as in DSH: merely opening a session writes to its log."""
+        if outline := self._outline(session_id):
+            return max(outline.prompted_at, self._created_at(session_id))
+        return self._folders[session_id].modified_at
+
+    def _label(self, session_id: str) -> str:
+        outline, workspace = self._outline(session_id) or Outline(), self.workspace_of(session_id)
+        place = self.registry.workspaces[workspace].title if workspace else None
+        parts = (session_id, outline.title, outline.first_prompt, place)
+        return "\0".join(filter(None, parts)).casefold()
+
+    def row(self, session_id: str) -> Row:
+        folder, index = self._folders[session_id], self._catalog.index
+        header, outline, log = folder.header, self._outline(session_id), self._log_of(session_id)
+        brief = outline or self._catalog.brief(session_id, folder)
+        facts = [known for each in folder.logs if (known := index.facts.get(each.path))]
+        workspace, resident = self.workspace_of(session_id), self._residents.get(session_id)
+        match = index.match(log, self._hits[log], self._query) if log in self._hits else None
+        snippet = match.before + match.text + match.after if match else brief.title or ""
+        return Row(
+            session_id=session_id,
+            title=brief.title,
+            first_prompt=brief.first_prompt,
+            kind=header.kind if header else "root",
+            parent_id=header.parent_session if header else None,
+            cwd=header.cwd if header else None,
+            workspace_id=workspace,
+            workspace=self.registry.workspaces[workspace].title if workspace else None,
+            created_at=self._created_at(session_id),
+            active_at=self._active_at(session_id),
+            turns=outline.turns if outline else None,
+            bytes=folder.bytes,
+            total_bytes=self.snapshot.family_bytes[session_id],
+            subagents=len(self.snapshot.children.get(session_id, ())),
+            attachments=len({digest for each in facts for digest in each.attached}),
+            archived=self.is_archived(session_id),
+            pinned=session_id in self.registry.pinned,
+            folder_gone=self._is_gone(header.cwd if header else None),
+            state=resident.state if resident else "idle",
+            damage=folder.fault or next((each.damage for each in facts if each.damage), None),
+            snippet=snippet if self._query else None,
+            match=match,
+        )
+
+
+async def list_sessions(core: Core, request: List) -> Listing:
+    overview = await core.overview(wait=request.wait)
+
+    def listing() -> Listing:
+        sessions = Sessions(core.site, overview)
+        matching = sessions.matching(request)
+        archived = sum(map(sessions.is_archived, matching))
+        ids = sessions.in_tab(matching, request)
+        return Listing(
+            items=[sessions.row(each) for each in page_of(ids, request.offset, request.limit)],
+            total=len(ids),
+            counts=Counts(len(matching), len(matching) - archived, archived),
+            complete=overview.view.complete,
+            progress=overview.view.progress,
+        )
+
+    return await asyncio.to_thread(listing)
+
+
+async def search(core: Core, request: Search) -> Listing:
+    if not fold(request.query):
+        raise BadRequest(reason="the query is blank")
+    everywhere = List(query=request.query, full_text=True, subagents=True, wait=request.wait)
+    everywhere.offset, everywhere.limit = request.offset, request.limit
+    return await list_sessions(core, everywhere)
+
+
+async def select_all(core: Core, request: SelectAll) -> Selection:
+    overview = await core.overview(wait=True)
+
+    def selection() -> Selection:
+        sessions = Sessions(core.site, overview)
+        ids, tops = sessions.in_tab(sessions.matching(request), request), sessions.snapshot.tops
+        pinned = {} if request.include_pinned else overview.registry.pinned
+        sizes = sessions.snapshot.family_bytes
+        items = [
+            Selected(n, sizes[n]) for n in ids if n not in pinned and tops.get(n) not in pinned
+        ]
+        return Selection(items, len(ids) - len(items))
+
+    return await asyncio.to_thread(selection)
+
+
+async def resolve_ids(core: Core, request: ResolveIds) -> Resolved:
+    site = core.site
+    if request.in_bin:
+        entries = (await asyncio.to_thread(site.bin.contents)).entries
+        known = {each for entry in entries for each in entry.ids}
+    else:
+        known = (await asyncio.to_thread(site.registry.read)).marked()
+        known |= (await site.catalog.refresh()).by_id.keys() | (await site.host.residents()).keys()
+    return Resolved(await asyncio.to_thread(lambda: [_resolve(n, known) for n in request.prefixes]))
+
+
+def _resolve(prefix: str, known: set[str]) -> str:
+    if prefix in known or (prefix := prefix.strip()) in known:
+        return prefix
+    starts = (prefix.casefold(), f"session-{prefix}".casefold())
+    # `session-1234` may be gone, and must not then be taken for the start of `session-12345`.
+    found = [n for n in known if n.casefold().startswith(starts) and not _COUNTED.fullmatch(n)]
+    if len(found) > 1:
+        raise AmbiguousId(prefix=prefix, count=len(found))
+    if not found or len(prefix.casefold().removeprefix("session-")) < SHORTEST_PREFIX:
+        raise SessionNotFound(sessionId=prefix)
+    return found[0]
