@@ -1,0 +1,110 @@
+"""The `bin` commands."""
+
+import time
+
+import click
+
+from bridge.cli.browsing import name_of
+from bridge.cli.jobs import print_done, run_batch
+from bridge.cli.run import Run, dry_run_option, limit_option, runs, yes_option
+from bridge.cli.terminal import counted, print_table, short_id, when
+from bridge.contract.binning import BinItem, BinListing, ListBin, PurgeBin, Restore
+from bridge.contract.errors import SessionNotFound
+from bridge.contract.removing import StartBatch
+from bridge.contract.text import one_line, size_text
+
+
+@click.group("bin")
+def bin_group() -> None:
+    """List the bin, restore from it, or purge it."""
+
+
+def _print_items(items: list[BinItem]) -> None:
+    rows = [
+        (
+            *(short_id(each.session_id), when(each.deleted_at), each.deleted_by),
+            *(when(each.expires_at or 0)[:10] or "never", size_text(each.bytes)),
+            *(one_line(each.workspace or "", 20), name_of(each)),
+        )
+        for each in items
+    ]
+    print_table(
+        ("ID", "DELETED", "BY", "EXPIRES", "SIZE", "WORKSPACE", "TITLE"), rows, right="SIZE"
+    )
+    size = size_text(sum(each.bytes for each in items))
+    click.echo(f"{counted(len(items), 'entry', 'entries')}, {size}", err=True)
+
+
+@bin_group.command("list")
+@click.argument("text", nargs=-1)
+@limit_option
+@runs
+def list_bin(run: Run, text: tuple[str, ...], limit: int | None) -> None:
+    """List the bin, or its entries that hold TEXT.
+
+    \b
+    dsh-sessions bin list
+    """
+    run.show(run.call(ListBin(" ".join(text), limit=limit)), lambda each: _print_items(each.items))
+
+
+@bin_group.command()
+@click.argument("sessions", metavar="[ID]...", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every session in the bin.")
+@click.option("--entry", metavar="NAME", help="Which of one session's entries. [default: newest]")
+@runs
+def restore(run: Run, sessions: tuple[str, ...], everything: bool, entry: str | None) -> None:
+    """Bring sessions back from the bin.
+
+    \b
+    dsh-sessions bin restore 3f2a9c1e
+    """
+    if bool(sessions) == everything:
+        raise click.UsageError("Give ids or --all.")
+    if everything:
+        ids = [each.session_id for each in run.call(ListBin()).items]
+    else:
+        ids = run.resolve(sessions, in_bin=True)
+    if len(ids) == 1:
+        run.show(run.call(Restore(ids[0], entry)), lambda _: print_done("restore", 1))
+    elif entry:
+        raise click.UsageError("--entry goes with one id.")
+    else:
+        run_batch(run, StartBatch("restore", ids))
+
+
+@bin_group.command()
+@click.argument("sessions", metavar="[ID]...", nargs=-1)
+@click.option("--expired", is_flag=True, help="The entries whose time is up.")
+@click.option("--all", "everything", is_flag=True, help="Every entry.")
+@dry_run_option
+@yes_option
+@runs
+def purge(
+    run: Run, sessions: tuple[str, ...], expired: bool, everything: bool, dry_run: bool, yes: bool
+) -> None:
+    """Erase bin entries for good.
+
+    \b
+    dsh-sessions bin purge --expired
+    dsh-sessions bin purge --all --yes
+    """
+    if bool(sessions) + expired + everything != 1:
+        raise click.UsageError("Give ids, --expired or --all.")
+    ids, listing = set(run.resolve(sessions, in_bin=True)), run.call(ListBin())
+    for subagent in ids - {each.session_id for each in listing.items}:
+        raise SessionNotFound(sessionId=subagent)
+    now = time.time() * 1000
+    items = [
+        each
+        for each in listing.items
+        if everything or each.session_id in ids or (expired and (each.expires_at or now) < now)
+    ]
+    if dry_run:
+        size = sum(each.bytes for each in items)
+        plan = BinListing(items, len(items), size, listing.expired, listing.warnings)
+        return run.show(plan, lambda _: _print_items(items))
+    question = "Erase these for good? This cannot be undone."
+    run.confirm(lambda: _print_items(items), question, yes=yes or not items)
+    purged = run.call(PurgeBin(entry_ids=[each.entry_id for each in items]))
+    run.show(purged, lambda _: print_done("delete", len(purged.purged), purged.freed_bytes))

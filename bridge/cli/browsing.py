@@ -1,0 +1,197 @@
+"""The commands that only read."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from msgspec.structs import asdict
+
+from bridge.cli.filters import filtered
+from bridge.cli.run import Run, limit_option, runs
+from bridge.cli.terminal import counted, plain, print_table, short_id, styled, when
+from bridge.contract.browsing import (
+    DiskUsage,
+    Export,
+    Exported,
+    List,
+    Listing,
+    Page,
+    Preview,
+    Row,
+    Search,
+    Selector,
+    Usage,
+)
+from bridge.contract.text import one_line, size_text
+
+_BAR = 24
+
+
+def name_of(session: Any) -> str:
+    return str(session.title or session.first_prompt or "(untitled)")
+
+
+def _flags(row: Row) -> str:
+    flags = {"archived": row.archived, "pinned": row.pinned, "subagent": row.kind == "subagent"}
+    flags |= {row.state: row.state != "idle", row.damage or "": bool(row.damage)}
+    return ",".join(name for name, holds in flags.items() if holds)
+
+
+def _print_rows(rows: list[Row]) -> None:
+    cells = [
+        (
+            *(short_id(row.session_id), when(row.active_at), size_text(row.total_bytes)),
+            *(_flags(row), one_line(row.workspace or "", 20), name_of(row)),
+        )
+        for row in rows
+    ]
+    print_table(("ID", "ACTIVE", "SIZE", "STATE", "WORKSPACE", "TITLE"), cells, right="SIZE")
+
+
+def _print_count(listing: Listing) -> None:
+    part = f"{len(listing.items):,} of " if len(listing.items) < listing.total else ""
+    click.echo(part + counted(listing.total, "session"), err=True)
+
+
+@click.command("list")
+@filtered
+@click.option("--subagents", is_flag=True, help="List subagent sessions too.")
+@click.option(
+    "--sort", type=click.Choice(["activity", "created", "size"], False), default="activity"
+)
+@click.option("--ids", is_flag=True, help="Print only the ids, one to a line.")
+@limit_option
+@runs
+def list_sessions(
+    run: Run, selector: Selector | None, subagents: bool, sort: str, ids: bool, limit: int | None
+) -> None:
+    """List sessions, the latest first.
+
+    \b
+    dsh-sessions list --archived --older-than 90d
+    dsh-sessions list --sort size --limit 20
+    """
+
+    def as_text(listing: Listing) -> None:
+        if ids:
+            click.echo("".join(plain(row.session_id) + "\n" for row in listing.items), nl=False)
+        else:
+            _print_rows(listing.items)
+            _print_count(listing)
+
+    run.show_indexing()
+    chosen: dict[str, Any] = asdict(selector or Selector()) | {"subagents": subagents, "sort": sort}
+    run.show(run.call(List(**chosen, limit=limit, wait=True)), as_text)
+
+
+@click.command()
+@click.argument("text", nargs=-1, required=True)
+@limit_option
+@runs
+def search(run: Run, text: tuple[str, ...], limit: int | None) -> None:
+    """Find TEXT in titles, ids, workspaces and conversations.
+
+    \b
+    dsh-sessions search flaky login test
+    dsh-sessions search 登录
+    """
+
+    def as_text(listing: Listing) -> None:
+        rows = [
+            (short_id(n.session_id), one_line(name_of(n), 24), n.snippet or "")
+            for n in listing.items
+        ]
+        print_table(("ID", "TITLE", "MATCH"), rows)
+        _print_count(listing)
+
+    run.show_indexing()
+    run.show(run.call(Search(" ".join(text), limit=limit, wait=True)), as_text)
+
+
+@click.command()
+@click.argument("session", metavar="ID")
+@click.option("--bin", "in_bin", is_flag=True, help="The session is in the bin.")
+@limit_option
+@runs
+def show(run: Run, session: str, in_bin: bool, limit: int | None) -> None:
+    """Print a session's conversation.
+
+    \b
+    dsh-sessions show 3f2a9c1e --limit 4
+    """
+
+    def as_text(page: Page) -> None:
+        click.echo(styled(one_line(name_of(page), 200), bold=True))
+        facts = (page.session_id, counted(page.turns, "turn"), counted(page.total, "message"))
+        click.echo(plain(" · ".join(filter(None, (*facts, page.damage)))))
+        for message in page.messages:
+            speaker = styled(f"{message.role} {when(message.time)}", fg="cyan")
+            click.echo(f"\n{speaker}\n{plain(message.text)}")
+
+    for session_id in run.resolve((session,), in_bin=in_bin):
+        request = Preview(session_id, limit=2**53 if limit is None else limit, wait=True)
+        run.show(run.call(request), as_text)
+
+
+@click.command()
+@click.argument("sessions", metavar="ID...", nargs=-1, required=True)
+@click.option("--output", "-o", type=Path, metavar="PATH", help="A new file, or a folder for one.")
+@runs
+def export(run: Run, sessions: tuple[str, ...], output: Path | None) -> None:
+    """Write sessions as one Markdown document.
+
+    \b
+    dsh-sessions export 3f2a9c1e > notes.md
+    dsh-sessions list --archived --ids | dsh-sessions export - -o .
+    """
+
+    def as_text(exported: Exported) -> None:
+        if output:
+            click.echo(plain(str(output)))
+        else:
+            text = plain(exported.markdown) if sys.stdout.isatty() else exported.markdown
+            click.echo(text.encode(), nl=False)
+
+    if not (ids := run.resolve(sessions)):
+        raise click.UsageError("There is no id to export.")
+    exported = run.call(Export(ids))
+    if output:
+        output = output / exported.name if output.is_dir() else output
+        with output.open("xb") as file:
+            file.write(exported.markdown.encode())
+    run.show(exported, as_text)
+
+
+@click.command()
+@runs
+def usage(run: Run) -> None:
+    """Show where the disk went.
+
+    \b
+    dsh-sessions usage
+    """
+
+    def chart(heading: str, sizes: list[tuple[str, int]]) -> None:
+        most = max((size for _, size in sizes), default=0) or 1
+        rows = [
+            (one_line(n, 30), size_text(size), "█" * round(_BAR * size / most)) for n, size in sizes
+        ]
+        print_table((heading, "SIZE", ""), rows, right="SIZE")
+        click.echo()
+
+    def as_text(used: DiskUsage) -> None:
+        kinds = {"logs": used.logs, "attachments": used.attachments, "caches": used.caches}
+        click.echo(f"{size_text(used.total)} in all\n")
+        chart("KIND", [*kinds.items(), ("bin", used.bin)])
+        chart(
+            "WORKSPACE",
+            [
+                (n.title or "(ungrouped)", n.logs + n.attachments + n.caches)
+                for n in used.workspaces
+            ],
+        )
+        _print_rows(used.largest)
+
+    run.show_indexing()
+    run.show(run.call(Usage(wait=True)), as_text)

@@ -1,0 +1,49 @@
+"""Run a batch, with a progress bar."""
+
+import click
+
+from bridge.cli.run import INTERRUPTED, REFUSED, Run
+from bridge.cli.terminal import counted, plain
+from bridge.contract.removing import CancelJob, Failure, Job, JobState, StartBatch
+from bridge.contract.text import size_text
+
+_DONE = {
+    "delete": "Deleted {} permanently",
+    "moveToBin": "Moved {} to the bin",
+    "restore": "Restored {}",
+    "archive": "Archived {}",
+    "unarchive": "Unarchived {}",
+}
+
+
+def run_batch(run: Run, request: StartBatch) -> None:
+    """Ctrl-C cancels it, and waits for the sessions that it has in hand."""
+    from bridge.cli.progress import progress_bar
+
+    job = JobState(run.call(request).job_id, request.action, len(request.session_ids))
+    with progress_bar("Working") as advance:
+        while not job.finished:
+            try:
+                job = run.call(Job(job.job_id, wait=True))
+                advance(job.done, job.total)
+            except KeyboardInterrupt:
+                job = run.call(CancelJob(job.job_id))
+    run.status = INTERRUPTED if job.cancelled else max(run.status, REFUSED * bool(job.failed))
+    run.show(job, _print_job)
+
+
+def print_done(action: str, count: int, freed_bytes: int = 0) -> None:
+    freed = f", freeing {size_text(freed_bytes)}" if freed_bytes else ""
+    click.echo(_DONE[action].format(counted(count, "session")) + freed + ".")
+
+
+def print_failures(failures: list[Failure]) -> None:
+    for each in failures:
+        click.echo(plain(f"{each.session_id}: {each.message} [{each.code}]"), err=True)
+
+
+def _print_job(job: JobState) -> None:
+    print_done(job.action, len(job.succeeded), job.freed_bytes)
+    print_failures(job.failed)
+    if job.cancelled:
+        click.echo(f"Cancelled. {counted(job.total - job.done, 'session')} left alone.", err=True)

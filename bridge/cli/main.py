@@ -1,0 +1,57 @@
+"""The entry point."""
+
+import io
+import sys
+
+import click
+
+from bridge.cli import binning, browsing, cleaning, diagnosing, installing, removing, settings
+from bridge.cli.run import home_option, json_option
+from bridge.home.bundle import version
+
+PROGRAM = "dsh-sessions"
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(version())
+@home_option
+@json_option
+def cli(**_: object) -> None:
+    """Find, delete and restore the sessions of DeepSeek Harness, whether it is running or not.
+
+    \b
+    dsh-sessions install
+    dsh-sessions list --archived --older-than 90d
+    dsh-sessions delete 3f2a9c1e
+
+    Exit status: 0 done, 1 refused or partly failed, 2 bad usage, 130 interrupted.
+    """
+
+
+@cli.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"], case_sensitive=False))
+def completion(shell: str) -> None:
+    """Print the script that completes commands and options in a shell.
+
+    \b
+    eval "$(dsh-sessions completion bash)"
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(cli, {}, PROGRAM, "_DSH_SESSIONS_COMPLETE", f"{shell}_source")
+
+
+for command in (
+    *(browsing.list_sessions, browsing.search, browsing.show, browsing.export, browsing.usage),
+    *(removing.delete, removing.archive, removing.unarchive, binning.bin_group),
+    *(cleaning.scan, cleaning.clean, diagnosing.diagnose, settings.settings),
+    *(installing.install, installing.uninstall, installing.cookie, installing.serve),
+):
+    cli.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cli(prog_name=PROGRAM)
