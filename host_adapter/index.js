@@ -1,0 +1,69 @@
+/** The plugin's half inside DSH's process. It decides nothing: the Python service does. */
+import { Remote, TypertRemoteService } from '@deepseek-ai/dsh-typert-protocol'
+import { randomBytes } from 'node:crypto'
+import { tmpdir } from 'node:os'
+
+import { servePage } from './page.js'
+import { makePrimitives } from './primitives.js'
+import { roots } from './private.js'
+import { forwardRequests } from './proxy.js'
+import { Supervisor } from './supervisor.js'
+import { makeToolSwitch } from './tools.js'
+
+export default class SessionBridge extends TypertRemoteService {
+  static inject = ['connection', 'webServer', 'workspaceRegistry', 'sessions', 'agents', 'sessionPersistence']
+
+  /**
+   * @param {Host} ctx
+   * @param {import('./python.js').Options} [options]
+   */
+  constructor(ctx, options) {
+    super(ctx, 'sessionBridge')
+    // A decorator applied by hand, since there is no build step.
+    Remote({ mode: 'stream' })(null, { name: 'run', addInitializer: (add) => add.call(this) })
+
+    const home = ctx.get('dshHomePath')?.() ?? ctx.get('profileContext').home
+    const key = randomBytes(32).toString('hex')
+    const service = new Supervisor(home, key, options ?? {}, () => ({
+      loginUrl: ctx.connection.authenticatedUrl(ownOrigin(ctx.webServer)),
+      roots: { home, temp: tmpdir(), ...roots(ctx) },
+    }))
+    const primitives = makePrimitives(ctx, makeToolSwitch(ctx, service))
+    /** @param {Call} call  @param {AbortSignal} signal */
+    this.start = (call, signal) => {
+      // Any page can open a stream, and only the service may use these.
+      if (call?.key !== key || !Object.hasOwn(primitives, call.name)) throw new Error('not admitted')
+      return primitives[call.name](call.arguments, signal)
+    }
+
+    servePage(ctx, service)
+    forwardRequests(ctx, service)
+    ctx.effect(() => {
+      // Only once DSH is up, so that its own start has the machine to itself.
+      const cancel = ctx.get('appReady')?.onReady(() => service.start()) ?? service.start()
+      return () => {
+        cancel?.()
+        return service.stop()
+      }
+    })
+  }
+
+  /**
+   * The one method on DSH's channel. Its parameters' names are those on the wire.
+   * @param {Call} request
+   * @param {AbortSignal} signal
+   */
+  async *run(request, signal) {
+    const result = await this.start(request, signal)
+    if (result?.[Symbol.asyncIterator]) yield* result
+    else yield result ?? null
+  }
+}
+
+/** @typedef {{ key: string, name: string, arguments: any }} Call */
+
+/** @param {{ host?: string, port: number, protocol?: string }} server */
+function ownOrigin({ host = '127.0.0.1', port, protocol = 'http:' }) {
+  const address = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host
+  return `${protocol}//${address.includes(':') ? `[${address}]` : address}:${port}`
+}

@@ -1,0 +1,74 @@
+/** What only DSH's process can do, offered to the service one small step at a time. */
+import { VERSION, readJson } from './manifest.js'
+import { PRIVATE, attempt, roots, statAll } from './private.js'
+import { makeStreams } from './streams.js'
+
+/**
+ * @param {Host} ctx
+ * @param {(offered: boolean) => void} offerTools
+ * @returns {Record<string, Primitive>}
+ */
+export function makePrimitives(ctx, offerTools) {
+  const { stepOf, gate, events } = makeStreams(ctx)
+  const dsh = attempt(() => readJson(ctx.get('profileContext').installAnchor).version) ?? 'unknown'
+  // Looked up at each call: DSH's services come and go with their plugins.
+  const lookUp = (/** @type {string} */ name) => attempt(() => PRIVATE[name](ctx)) || undefined
+  const registry = ctx.workspaceRegistry
+  /** @type {(ids: string[], call: (sessionId: string) => unknown) => Promise<unknown[]>} */
+  const each = (ids, call) => Promise.all(ids.map(call))
+
+  /** @type {Record<string, Primitive>} */
+  const primitives = {
+    gate,
+    events,
+    about: () => ({
+      versions: { adapter: VERSION, dsh, node: process.versions.node },
+      capabilities: {
+        sessionsRoot: Boolean(roots(ctx).sessions),
+        storagesRoot: Boolean(roots(ctx).storages),
+        ...Object.fromEntries(Object.keys(PRIVATE).map((name) => [name, Boolean(lookUp(name))])),
+      },
+    }),
+    residents: () =>
+      ctx.sessions.list().map((/** @type {any} */ session) => {
+        const { id, createdAt, cwd = null, parentSession = null, origin = null } = session.header
+        const running = ctx.agents.get(id)?.status === 'running'
+        return { id, createdAt, cwd, parentSession, origin, running, step: stepOf(session) }
+      }),
+    known: async ({ ids }) => (await statAll(ctx, ids)).filter(Boolean).map(({ header }) => header.id),
+    activity: ({ ids }) =>
+      each(ids, async (sessionId) => {
+        const work = await ctx.waterfall('workspace/session-activity', { sessionId }, async () => [])
+        return work.map((/** @type {{ kind: string }} */ { kind }) => kind)
+      }),
+    async stop({ ids }) {
+      await each(ids, (sessionId) => ctx.parallel('workspace/session-stop', { sessionId }))
+    },
+    async flush({ ids }) {
+      await each(ids, (id) => ctx.sessions.get(id) && ctx.sessions.flush(ctx.sessions.get(id)))
+    },
+    async dropReminders({ reminders }) {
+      for (const reminder of reminders) await ctx.get('schedule')?.delete(reminder)
+    },
+    detachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.detachSession(id),
+    attachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.attachSession(id),
+    archiveSession: ({ id }) => registry.archiveSession(id),
+    unarchiveSession: ({ id }) => registry.unarchiveSession(id),
+    pinSession: ({ id }) => registry.pinSession(id),
+    unpinSession: ({ id }) => registry.unpinSession(id),
+    announceRemoved({ ids }) {
+      for (const id of ids) ctx.emit('api-session/removed', id)
+    },
+    // DSH forwards a fixed list of events to its pages, so ours ride on a harmless one.
+    signal: ({ name }) => void ctx.emit('api-session/activity', `session-bridge:${name}`, Date.now()),
+    offerTools: ({ offered }) => offerTools(offered),
+  }
+  for (const name of Object.keys(PRIVATE)) {
+    primitives[name] = (request, signal) => {
+      const primitive = lookUp(name)
+      if (!primitive) throw new Error(`this DSH lacks what ${name} needs`)
+      return primitive(request, signal)
+    }
+  }
+  return primitives
+}

@@ -1,0 +1,192 @@
+/**
+ * Every private member of DSH that we touch. Each function gives its primitive, or nothing if
+ * this DSH lacks a part of it; the service then takes a slower way or refuses.
+ */
+import { dirname } from 'node:path'
+
+const EFFECT = Symbol.for('cordis.effect')
+
+/** @param {unknown[]} members */
+const functions = (...members) => members.every((member) => typeof member === 'function')
+
+/** @template T @param {() => T} look @returns {T | undefined} */
+export function attempt(look) {
+  try {
+    return look()
+  } catch {
+    return undefined
+  }
+}
+
+/** @param {Host} ctx @param {string} domain @param {string} name */
+const table = (ctx, domain, name) => attempt(() => ctx.get('storageDomain').get(domain).table(name))
+
+/** @param {Host} ctx @returns {{ sessions?: string, storages?: string }} */
+export function roots(ctx) {
+  const located = () => ctx.sessionPersistence.locate({ id: 'any' }).path
+  return {
+    sessions: ctx.sessionPersistence.root ?? attempt(() => dirname(dirname(dirname(located())))),
+    storages: attempt(() => ctx.get('storage').backend.get('json').root),
+  }
+}
+
+/**
+ * @param {Host} ctx
+ * @param {(agent: any, id: string) => Promise<unknown> | undefined} dispose
+ */
+function releasing(ctx, dispose) {
+  /** @param {{ ids: string[], evenIfRunning: boolean }} request @returns {Promise<string[]>} */
+  return async ({ ids, evenIfRunning }) => {
+    for (const id of ids) {
+      const agent = ctx.agents.get(id)
+      // Checked here, with nothing awaited in between, so that no prompt can slip past.
+      if (evenIfRunning || agent?.status !== 'running') await dispose(agent, id)
+    }
+    return ids.filter((id) => ctx.agents.get(id) || ctx.sessions.get(id))
+  }
+}
+
+/** @param {string[]} ids @param {ListEdit} edit */
+function edited(ids, { remove, insert }) {
+  const leaving = new Set([...remove, ...insert.map(([, id]) => id)])
+  const result = ids.filter((id) => !leaving.has(id))
+  for (const [index, id] of insert) result.splice(index, 0, id)
+  return result
+}
+
+/** @typedef {{ remove: string[], insert: [number, string][] }} ListEdit */
+
+/** @type {Record<string, (ctx: Host) => Primitive | false | undefined>} */
+export const PRIVATE = {
+  /** DSH's own teardown of an agent. */
+  release: (ctx) =>
+    ctx.fiber?._disposables &&
+    releasing(ctx, (_, id) => {
+      for (const runtime of ctx.registry.values())
+        for (const fiber of runtime.fibers)
+          for (const dispose of fiber._disposables ?? [])
+            if (dispose[EFFECT]?.label === `agentLoop.lifecycle(${id})`) return dispose()
+    }),
+
+  /** The same by hand. */
+  detach: (ctx) =>
+    functions(ctx.agents.detachEntered, ctx.agents.store?.get, ctx.sessions.store?.get) &&
+    releasing(ctx, async (agent, id) => {
+      if (agent) {
+        agent.cancel({ kind: 'disposed' })
+        await agent.whenIdle()
+        await ctx.sessions.flush(agent.session)
+        await agent.ctx.fiber.dispose()
+        ctx.agents.detachEntered(ctx.agents.store.get(id))
+      }
+      ctx.sessions.store.get(id)?.detach()
+    }),
+
+  /** One write for each workspace and one for the marks, where DSH's calls make one for each id. */
+  editRegistry(ctx) {
+    const registry = ctx.workspaceRegistry
+    const { enqueueOperation, setState, requireState } = registry
+    return (
+      functions(enqueueOperation, setState, requireState, registry.table?.update) &&
+      registry.list().every((/** @type {any} */ workspace) => workspace.record) &&
+      (async ({ edit: { workspaces, archived, pinned } }) => {
+        for (const [id, edit] of Object.entries(workspaces)) {
+          const workspace = registry.get(id)
+          if (!workspace) continue
+          // Not `mutate`, which would also drop the slots of sessions that DSH cannot list.
+          workspace.record = await registry.table.update(id, (/** @type {any} */ record) => ({
+            ...record,
+            sessionIds: edited(record.sessionIds, edit),
+            updatedAt: new Date().toISOString(),
+          }))
+        }
+        if ([archived, pinned].some(({ remove, insert }) => remove.length + insert.length > 0)) {
+          await registry.enqueueOperation(() => {
+            const state = registry.requireState()
+            return registry.setState({
+              ...state,
+              archivedSessionIds: edited(state.archivedSessionIds, archived),
+              pinnedSessionIds: edited(state.pinnedSessionIds, pinned),
+            })
+          })
+        }
+      })
+    )
+  },
+
+  editRecords(ctx) {
+    if (!ctx.get('sessionProjectionCache')) return () => {}
+    const records = table(ctx, 'session_projcache', 'sessions')
+    return (
+      functions(records?.delete, records?.put) &&
+      (async ({ drop, put }) => {
+        for (const id of drop) await records.delete(id)
+        for (const [id, record] of put) await records.put(id, record)
+      })
+    )
+  },
+
+  /** Under their old ids, which their session's log names. */
+  putReminders(ctx) {
+    const schedule = ctx.get('schedule')
+    const stored = table(ctx, 'schedule', 'tasks')
+    return (
+      functions(stored?.put, schedule?.emitChanged, schedule?.runtime?.requestDrive) &&
+      (async ({ tasks }) => {
+        for (const [id, task] of tasks) await stored.put(id, task)
+        schedule.emitChanged()
+        schedule.runtime.requestDrive()
+      })
+    )
+  },
+
+  unsentUploads(ctx) {
+    const uploads = ctx.get('fileUploads')
+    if (!uploads) return () => []
+    return (
+      functions(uploads.stagedFiles?.get) &&
+      (() =>
+        ctx.sessions.list().map((/** @type {any} */ session) => {
+          const receipts = [...(uploads.stagedFiles.get(session)?.values() ?? [])]
+          return [session.id, receipts.map((receipt) => receipt.file.attachmentId)]
+        }))
+    )
+  },
+
+  forget(ctx) {
+    const { headers, sessionPaths, missingSessionPaths, invalidSessionPaths } = ctx.workspaceRegistry
+    const memories = [headers, sessionPaths, missingSessionPaths, invalidSessionPaths]
+    return (
+      functions(headers?.delete) &&
+      (({ ids }) => {
+        for (const memory of [...memories, ctx.sessionPersistence.coldLogMemo])
+          for (const id of ids) memory?.delete(id)
+      })
+    )
+  },
+
+  remember: (ctx) =>
+    functions(ctx.workspaceRegistry.indexHeader) &&
+    (async ({ ids, listAll }) => {
+      const wanted = new Set(ids)
+      for (const stored of await (listAll ? ctx.sessionPersistence.list() : statAll(ctx, ids)))
+        if (wanted.has(stored?.header.id)) await ctx.workspaceRegistry.indexHeader(stored.header)
+    }),
+
+  /** The rows that `session/list` would give, without its reading every header. */
+  announceAdded(ctx) {
+    const list = ctx.get('sessionController')?.listState
+    return (
+      functions(list?.summarizeCold, list?.summaryFor) &&
+      (async ({ ids }) => {
+        for (const stored of (await statAll(ctx, ids)).filter(Boolean)) {
+          const live = ctx.sessions.get(stored.header.id)
+          ctx.emit('api-session/added', live ? list.summaryFor(live) : list.summarizeCold(stored))
+        }
+      })
+    )
+  },
+}
+
+/** @param {Host} ctx @param {string[]} ids @returns {Promise<any[]>} */
+export const statAll = (ctx, ids) => Promise.all(ids.map((id) => ctx.sessionPersistence.stat(id)))

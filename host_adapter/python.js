@@ -1,0 +1,124 @@
+/** Find the Python that runs the service, and if there is none yet, prepare one. */
+import { spawn } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
+import { isAbsolute, join } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+
+import { environment, pipSettings } from './environment.js'
+import { PACKAGE_FOLDER, readJson } from './manifest.js'
+import { attempt } from './private.js'
+import { Failure, lastLines } from './status.js'
+
+/** @typedef {{ python?: string, indexUrl?: string }} Options the plugin's row in a profile */
+/** @typedef {(phase: import('./status.js').Phase) => void} Report */
+
+const WINDOWS = process.platform === 'win32'
+const REQUIREMENTS = join(PACKAGE_FOLDER, 'requirements.txt')
+const IS_SUITABLE = 'import sys, venv, ensurepip; sys.exit(sys.version_info < (3, 11))'
+const HAS_LIBRARIES = 'import aiohttp, ijson, msgspec, psutil, zstandard'
+const STEP_MS = 15 * 60_000
+
+/**
+ * @param {string} home @param {Options} options @param {Report} report @param {AbortSignal} signal
+ * @returns {Promise<{ python: string, extra: Record<string, string> }>}
+ */
+export async function findPython(home, options, report, signal) {
+  const own = join(home, 'session-bridge')
+  // A wheel's copy of the plugin has no Python source beside it: the interpreter has that.
+  const hasSource = existsSync(join(PACKAGE_FOLDER, 'bridge', '__main__.py'))
+  /** @type {Record<string, string>} */
+  const extra = hasSource ? { PYTHONPATH: PACKAGE_FOLDER } : {}
+  const recorded = attempt(() => readJson(join(own, 'python.json')).python)
+  if (recorded && !options.python && existsSync(recorded)) return { python: recorded, extra }
+  if (!hasSource) {
+    if (options.python) return { python: options.python, extra }
+    throw new Failure('no-python', recorded ? `${recorded} is gone.` : 'No interpreter is recorded.')
+  }
+  await mkdir(own, { recursive: true, mode: 0o700 })
+  const prepare = () => prepared(join(own, 'venv'), candidates(home, options), options, report, signal)
+  return { python: await alone(join(own, 'venv.lock'), signal, prepare), extra }
+}
+
+/** Commands, best first. Desktop's own Python cannot load native wheels on macOS, so we go on. @param {string} home @param {Options} options */
+function candidates(home, options) {
+  if (options.python) return [[options.python]]
+  const runtimes = [process.env.DSH_PRIMARY_RUNTIME, process.argv[4], join(home, 'dsh-runtimes', 'dsh-primary-runtime')]
+  const bundled = runtimes
+    .map((folder) => join(folder ?? '', 'dependencies', 'python', WINDOWS ? 'python.exe' : 'bin/python3'))
+    .filter((path) => isAbsolute(path) && existsSync(path))
+  const named = ['python3', 'python', 'python3.14', 'python3.13', 'python3.12', 'python3.11']
+  const managed = ['uv', 'run', '--no-project', '--no-python-downloads', '--python', '>=3.11', 'python']
+  return [...bundled.map((path) => [path]), ...(WINDOWS ? [['py', '-3']] : []), ...named.map((name) => [name]), managed]
+}
+
+/**
+ * @param {string} venv @param {string[][]} commands @param {Options} options @param {Report} report
+ * @param {AbortSignal} signal
+ */
+async function prepared(venv, commands, options, report, signal) {
+  const python = join(venv, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
+  const stampFile = join(venv, 'stamp')
+  const stamp = createHash('sha256').update(await readFile(REQUIREMENTS)).update(options.python ?? '').digest('hex')
+  const run = (/** @type {string[]} */ ...command) => failureOf(command, signal)
+  const isStamped = (await readFile(stampFile, 'utf8').catch(() => '')) === stamp
+  if (isStamped && !(await run(python, '-I', '-c', HAS_LIBRARIES))) return python
+
+  let failure = new Failure('no-python', 'Python 3.11 or later, with venv, was not found.', true)
+  for (const command of commands) {
+    report('finding')
+    if (await run(...command, '-I', '-c', IS_SUITABLE)) continue
+    report('creating')
+    let error = await run(...command, '-I', '-B', '-m', 'venv', '--clear', venv)
+    if (!error) {
+      report('installing')
+      const index = options.indexUrl ? ['--index-url', options.indexUrl] : []
+      const pip = ['-I', '-m', 'pip', 'install', '--no-input', '--retries', '2', '--only-binary', ':all:']
+      error = await run(python, ...pip, ...index, '-r', REQUIREMENTS)
+      if (/connection|network|timed out/i.test(error)) throw new Failure('install-failed', error, true)
+    }
+    error ||= await run(python, '-I', '-c', HAS_LIBRARIES)
+    if (!error) {
+      await writeFile(stampFile, stamp)
+      report('starting')
+      return python
+    }
+    failure = new Failure('install-failed', error, true)
+  }
+  throw failure
+}
+
+/** @param {string[]} command @param {AbortSignal} signal @returns {Promise<string>} empty if it worked */
+async function failureOf([program, ...args], signal) {
+  signal.throwIfAborted()
+  const env = environment(pipSettings())
+  const child = spawn(program, args, { env, signal, timeout: STEP_MS, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] })
+  const output = lastLines(child.stdout, child.stderr)
+  const [code] = await once(child, 'close').catch((error) => [error.message])
+  return code === 0 ? '' : output() || `${program}: ${code}`
+}
+
+/**
+ * Two profiles can start together.
+ * @template T @param {string} lock @param {AbortSignal} signal @param {() => Promise<T>} work
+ */
+async function alone(lock, signal, work) {
+  for (;;) {
+    try {
+      await writeFile(lock, String(process.pid), { flag: 'wx' })
+      break
+    } catch (error) {
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') throw error
+      await sleep(500, null, { signal })
+      const holder = Number(await readFile(lock, 'utf8').catch(() => ''))
+      if (!holder || holder === process.pid || !attempt(() => process.kill(holder, 0))) await rm(lock, { force: true })
+    }
+  }
+  try {
+    return await work()
+  } finally {
+    await rm(lock, { force: true })
+  }
+}

@@ -1,0 +1,70 @@
+/** The agent's tools. The service says what to do, and whom to ask first. */
+import { join } from 'node:path'
+
+import { PACKAGE_FOLDER, readJson } from './manifest.js'
+import { attempt } from './private.js'
+import { send } from './proxy.js'
+
+/** @typedef {{ via: string, text: { en: string }, yes: string, no: string, ticket: string }} Question */
+
+/**
+ * The tools are there from the start, so that a first prompt does not wait for the service.
+ * @param {Host} ctx @param {import('./supervisor.js').Supervisor} service
+ * @returns {(offered: boolean) => void}
+ */
+export function makeToolSwitch(ctx, service) {
+  const definitions = readJson(join(PACKAGE_FOLDER, 'host_adapter', 'tools.json'))
+
+  /** @param {string} tool @param {unknown} args @param {any} exec */
+  async function execute(tool, args, exec) {
+    const { id, session } = exec.agent
+    const approvalPolicy = attempt(() => ctx.get('approval').effectivePolicy(session))
+    const caller = { sessionId: id, subagent: session.header.origin === 'subagent', approvalPolicy }
+    /** @param {{ ticket: string, answer: string }} [reply] */
+    const step = async (reply) => {
+      exec.signal.throwIfAborted()
+      const body = Buffer.from(JSON.stringify({ tool, arguments: args ?? {}, caller, reply }))
+      const { value, error } = JSON.parse(String((await send(service, 'runTool', 'agent', body)).body))
+      if (error) throw new Error(`${error.code}: ${error.message}`)
+      return value
+    }
+    const { text, ask } = await step()
+    return ask ? (await step({ ticket: ask.ticket, answer: await answerTo(ctx, ask, exec) })).text : text
+  }
+
+  /** @type {{ dispose(): unknown } | undefined} */
+  let offer
+  /** @param {boolean} offered */
+  function offerTools(offered) {
+    if (offered) {
+      offer ??= ctx.inject(['tools'], (/** @type {Host} */ scope) => {
+        for (const definition of definitions) {
+          scope.tools.register({
+            ...definition,
+            output: { schema: { type: 'string' }, render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }] },
+            execute: (/** @type {unknown} */ args, /** @type {unknown} */ exec) => execute(definition.name, args, exec),
+          })
+        }
+      })
+    } else {
+      offer?.dispose()
+      offer = undefined
+    }
+  }
+  offerTools(true)
+  return offerTools
+}
+
+/** @param {Host} ctx @param {Question} question @param {any} exec @returns {Promise<string>} */
+async function answerTo(ctx, { via, text, yes, no }, { agent, name, callId, signal }) {
+  const asker = ctx.get(via === 'approval' ? 'approval' : 'userQuestions')
+  if (!asker) return 'unavailable'
+  if (via === 'approval') return asker.request({ agent, toolName: name, callId, signal, reason: text.en, displayReason: text })
+  const questions = [{ id: name, question: text.en, options: [{ label: no }, { label: yes }] }]
+  try {
+    const [{ selected, custom }] = (await asker.ask({ agent, signal, questions })).answers
+    return [...selected, custom ?? ''].join('')
+  } catch (error) {
+    return /** @type {{ code?: string }} */ (error).code === 'NO_PROVIDER' ? 'unavailable' : 'cancelled'
+  }
+}
