@@ -1,0 +1,75 @@
+"""The service in the test's own process, over HTTP, with the same `call` as the rig's host."""
+
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from aiohttp.test_utils import TestClient, TestServer
+from blockbuster import blockbuster_ctx
+
+from bridge.api.routes import make_app
+from bridge.contract.methods import COOKIE, PREFIX
+from bridge.home.grants import grant
+from bridge.home.layout import Home, Roots
+from bridge.home.logging import start_logging
+from bridge.host.stopped import StoppedHost
+from bridge.maintenance.app import Maintenance, open_maintenance
+from tests.rig.host import RpcError
+
+
+@dataclass
+class Service:
+    root: Path
+    http: TestClient
+    cookie: str
+    maintenance: Maintenance
+
+    @property
+    def home(self):
+        return self.root / "home"
+
+    async def call(self, method, /, **body):
+        reply = await self.http.post(PREFIX + method, json=body, headers={"Cookie": self.cookie})
+        answer = await reply.json()
+        if not answer["ok"]:
+            raise RpcError(answer["error"])
+        return answer["value"]
+
+    async def indexed(self):
+        await self.call("list", wait=True, limit=0)
+
+
+@asynccontextmanager
+async def stopped_service(root, make_host=StoppedHost):
+    """On `root/home`, with `root/tmp` as the temp folder. Blocking the event loop is an error."""
+    home = Home(Roots(str(root / "home"), temp=str(root / "tmp")))
+    home.root.mkdir(exist_ok=True)
+    home.prepare()
+    start_logging(home.log)
+    cookie = f"{COOKIE}={grant(home)}"
+    async with open_maintenance(home, make_host(home)) as maintenance:
+        await maintenance.resume_if_interrupted()
+        async with TestClient(TestServer(make_app(maintenance))) as http:
+            with blockbuster_ctx("bridge") as blockbuster:
+                for name, function in blockbuster.functions.items():
+                    function.can_block_in("logging/__init__.py", "handle")
+                    function.can_block_in("<frozen importlib._bootstrap>", "_find_and_load")
+                    function.can_block_in("bridge/home/logging.py", "_place_of_error")
+                    if "Lock" in name or "lock" in name.split(".")[-2:]:
+                        function.deactivate()
+                yield Service(root, http, cookie, maintenance)
+
+
+@contextmanager
+def refused(code):
+    with pytest.raises(RpcError) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value
+
+
+async def run_job(service, action, ids, **options):
+    job = await service.call("startBatch", action=action, sessionIds=list(ids), **options)
+    while not (state := await service.call("job", jobId=job["jobId"], wait=True))["finished"]:
+        pass
+    return state
