@@ -81,6 +81,8 @@ declare namespace Api {
   }
   interface PlanBatch {
     sessionIds: Array<string>
+    keepSubagents?: boolean
+    keepAttachments?: boolean
   }
   interface PlannedFamily {
     sessionId: string
@@ -142,6 +144,7 @@ declare namespace Api {
   }
   interface Filter {
     workspaceId?: string | null
+    workspace?: string | null
     activeBefore?: number | null
     largerThan?: number | null
     maxTurns?: number | null

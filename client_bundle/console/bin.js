@@ -14,7 +14,7 @@ import { VirtualList } from './virtual-list.js'
 /** @param {Api.BinItem} entry */
 export const entryActions = (entry) => [
   { label: t('action.restore'), Icon: ui.IconUnarchiveOutlineRegular, onClick: () => restore(entry) },
-  { label: t('menu.delete'), Icon: ui.IconWarningOutlineRegular, danger: true, onClick: () => askToPurge([entry]) },
+  { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToPurge([entry]) },
 ]
 
 /** @param {Api.BinItem[]} entries */

@@ -40,6 +40,10 @@ export function SearchBox({ query, onQuery }) {
     const timer = setTimeout(() => onQuery(text.trim()), DEBOUNCE_MS)
     return () => clearTimeout(timer)
   }, [text, composing, onQuery])
+  function clear() {
+    setText('')
+    onQuery('')
+  }
   return box('search',
     h(ui.IconSearchOutlineRegular, { size: 16 }),
     h('input', {
@@ -48,7 +52,7 @@ export function SearchBox({ query, onQuery }) {
       onCompositionStart: () => setComposing(true),
       onCompositionEnd: () => setComposing(false),
     }),
-    text && h(IconButton, { label: t('search.clear'), Icon: ui.IconCloseOutlineRegular, onClick: () => setText('') }))
+    text && h(IconButton, { label: t('search.clear'), Icon: ui.IconCloseOutlineRegular, onClick: clear }))
 }
 
 /** @param {Filter} filter */

@@ -54,7 +54,7 @@ export function sessionActions({ sessionId, archived, kind, damage }) {
       onClick: () => runBatch({ action: flip, sessionIds: [sessionId] }),
     },
     { label: t('action.bin'), Icon: ui.IconTrashOutlineRegular, onClick: () => moveToBin(sessionId) },
-    { label: t('menu.delete'), Icon: ui.IconWarningOutlineRegular, danger: true, onClick: () => askToDelete(sessionId) },
+    { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToDelete(sessionId) },
   ].filter((action) => action !== false)
 }
 

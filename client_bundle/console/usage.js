@@ -53,7 +53,7 @@ export function Usage({ show }) {
         heading: t('usage.byWorkspace'),
         bars: usage.workspaces.map((workspace) => ({
           name: workspace.title ?? t('ungrouped'),
-          note: t('count.sessions', { n: workspace.sessions }),
+          note: workspace.sessions > 0 && t('count.sessions', { n: workspace.sessions }),
           parts: workspace,
           onClick: () => show({ workspaceId: workspace.workspaceId }),
         })),

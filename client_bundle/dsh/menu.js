@@ -16,7 +16,7 @@ import { Fragment, NAME, addSlot, createStore, dsh, h, ui, useStore } from './ru
 /** @type {MenuRow[]} */
 const ROWS = [
   { id: 'bin', label: 'action.bin', Icon: ui.IconTrashOutlineRegular, danger: false, act: moveToBin },
-  { id: 'delete', label: 'menu.delete', Icon: ui.IconWarningOutlineRegular, danger: true, act: askToDelete },
+  { id: 'delete', label: 'menu.delete', Icon: ui.IconCloseCircleFillRegular, danger: true, act: askToDelete },
 ]
 
 const hasContextMenus = createStore(false)

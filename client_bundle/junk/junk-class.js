@@ -16,11 +16,7 @@ export const totalBytes = (findings) => findings.reduce((sum, finding) => sum + 
  */
 export function chosenAmong(findings, ticks) {
   if (typeof ticks === 'boolean') return ticks ? findings : []
-  const leaders = new Map(findings.map(({ id, follows }) => [id, follows]))
-  return findings.filter(({ id }) => {
-    for (let leader; (leader = leaders.get(id));) id = leader
-    return ticks.has(id)
-  })
+  return findings.filter(({ id, follows }) => ticks.has(follows ?? id))
 }
 
 /** @param {Api.Finding} finding */

@@ -32,7 +32,7 @@ export async function request(path, body, seconds = USUAL_SECONDS) {
   const timer = setTimeout(() => deadline.abort(), seconds * 1000)
   const post = body && {
     method: 'POST',
-    headers: { 'content-type': 'application/json', 'x-session-bridge-actor': 'page' },
+    headers: { 'content-type': 'application/json' },
     body: JSON.stringify(body),
   }
   try {

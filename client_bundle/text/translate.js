@@ -46,6 +46,17 @@ export function explain({ code, message, details }) {
   const key = /** @type {Key} */ (code)
   const needed = [...(en[key] ?? '').matchAll(/\{(\w+)/g)].map((match) => match[1])
   if (!needed.every((name) => name in details)) return message
-  const values = Object.entries(details).map(([name, value]) => [name, [value].flat().join(', ')])
+  const values = Object.entries(details).map(([name, value]) =>
+    [name, [value].flat().map((each) => detailText(name, String(each))).join(t('listGap'))])
   return tOr(code, message, Object.fromEntries(values))
+}
+
+/**
+ * Some details are codes themselves, such as the `reason` "corrupt", and one is a time.
+ * @param {string} name
+ * @param {string} value
+ */
+function detailText(name, value) {
+  if (name === 'scheduledAt' && Date.parse(value)) return new Date(value).toLocaleString(language())
+  return tOr(`${name}.${value}`, value)
 }

@@ -15,6 +15,7 @@ export default {
   moreNotes: 'And {n} more {n|note|notes}.',
   reload: 'Reload',
   reloadIsEnough: 'The sidebar could not be updated; reloading the page is enough.',
+  listGap: ', ',
   sentenceGap: ' ',
   'time.now': 'just now',
   'count.sessions': '{n} {n|session|sessions}',

@@ -30,6 +30,7 @@ export default {
   'session/exists-again': 'A session with the id {sessionId} exists again, and was left alone.',
   'session/unfinished': 'The work on {sessionId} is not finished, and will be taken up again: {reason}',
   'session/plan-changed': 'The sessions changed after they were shown. Nothing was deleted; try again.',
+  'workspace/not-found': 'There is no workspace {name}. There are: {known}.',
   'bin/conflict': 'A session with the id {sessionId} exists again. Nothing was overwritten.',
   'bin/parent-missing': 'This is a subagent session of {parentId}. Restore that session first.',
   'bin/unreadable-entry': 'The bin entry {path} cannot be read, and was left alone: {reason}',
@@ -54,4 +55,9 @@ export default {
   'tool/cannot-ask': 'Nobody could be asked, so nothing was deleted.',
   'tool/declined': 'You did not agree, so nothing was deleted.',
   'install/failed': 'Installing failed: {reason}',
+
+  'running.turn': 'a turn',
+  'running.job': 'a background job',
+  'running.subagent': 'a subagent',
+  'running.schedule': 'a reminder',
 }

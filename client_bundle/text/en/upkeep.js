@@ -47,6 +47,7 @@ export default {
   'reason.misplaced': 'In the wrong folder',
   'reason.stray': 'Stray file',
   'reason.two-workspaces': 'In two workspaces',
+  'reason.missing': 'Missing',
   'reason.link': 'Is a symbolic link',
   'reason.newer-format': 'Written by a newer DSH',
 

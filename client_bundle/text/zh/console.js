@@ -15,6 +15,7 @@ export default {
   moreNotes: '另有 {n} 条提示。',
   reload: '刷新页面',
   reloadIsEnough: '侧边栏未能更新，刷新页面即可。',
+  listGap: '、',
   sentenceGap: '',
   'time.now': '刚刚',
   'count.sessions': '{n} 个会话',

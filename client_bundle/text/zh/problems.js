@@ -30,6 +30,7 @@ export default {
   'session/exists-again': 'ID 为 {sessionId} 的会话再次出现，未作改动。',
   'session/unfinished': '对 {sessionId} 的处理尚未完成，稍后会继续：{reason}',
   'session/plan-changed': '会话在显示之后发生了变化，未删除任何内容，请重试。',
+  'workspace/not-found': '找不到工作区 {name}。现有的工作区：{known}。',
   'bin/conflict': '已存在 ID 为 {sessionId} 的会话，未覆盖任何内容。',
   'bin/parent-missing': '这是 {parentId} 的子智能体会话，请先恢复该会话。',
   'bin/unreadable-entry': '无法读取回收站中的 {path}，未作改动：{reason}',
@@ -54,4 +55,9 @@ export default {
   'tool/cannot-ask': '无法征求你的同意，未删除任何内容。',
   'tool/declined': '你没有同意，未删除任何内容。',
   'install/failed': '安装失败：{reason}',
+
+  'running.turn': '当前回答',
+  'running.job': '后台任务',
+  'running.subagent': '子智能体',
+  'running.schedule': '提醒',
 }

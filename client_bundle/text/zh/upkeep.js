@@ -47,6 +47,7 @@ export default {
   'reason.misplaced': '位于错误的文件夹',
   'reason.stray': '多余的文件',
   'reason.two-workspaces': '同时属于两个工作区',
+  'reason.missing': '不存在',
   'reason.link': '是符号链接',
   'reason.newer-format': '由更新版本的 DSH 写入',
 
