@@ -1,6 +1,7 @@
 /** What only DSH's process can do, offered to the service one small step at a time. */
 import { VERSION, readJson } from './manifest.js'
 import { PRIVATE, attempt, roots, statAll } from './private.js'
+import { watchRequests } from './requests.js'
 import { makeStreams } from './streams.js'
 
 /**
@@ -21,6 +22,7 @@ export function makePrimitives(ctx, offerTools) {
   const primitives = {
     gate,
     events,
+    requests: watchRequests(ctx),
     about: () => ({
       versions: { adapter: VERSION, dsh, node: process.versions.node },
       capabilities: {
@@ -47,11 +49,15 @@ export function makePrimitives(ctx, offerTools) {
     async flush({ ids }) {
       await each(ids, (id) => ctx.sessions.get(id) && ctx.sessions.flush(ctx.sessions.get(id)))
     },
+    hasSchedule: () => Boolean(ctx.get('schedule')),
     async dropReminders({ reminders }) {
       for (const reminder of reminders) await ctx.get('schedule')?.delete(reminder)
     },
     detachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.detachSession(id),
     attachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.attachSession(id),
+    members: ({ workspaceId }) => registry.get(workspaceId)?.sessionIds ?? [],
+    insertSessionBefore: ({ workspaceId, id, beforeId }) =>
+      registry.get(workspaceId)?.insertSessionBefore(id, beforeId ?? undefined),
     archiveSession: ({ id }) => registry.archiveSession(id),
     unarchiveSession: ({ id }) => registry.unarchiveSession(id),
     pinSession: ({ id }) => registry.pinSession(id),

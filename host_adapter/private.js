@@ -142,9 +142,8 @@ export const PRIVATE = {
 
   unsentUploads(ctx) {
     const uploads = ctx.get('fileUploads')
-    if (!uploads) return () => []
     return (
-      functions(uploads.stagedFiles?.get) &&
+      functions(uploads?.stagedFiles?.get) &&
       (() =>
         ctx.sessions.list().map((/** @type {any} */ session) => {
           const receipts = [...(uploads.stagedFiles.get(session)?.values() ?? [])]

@@ -62,7 +62,7 @@ def serve(home: Home, handshake: Handshake | None = None) -> None:
 async def _serve(home: Home, handshake: Handshake | None) -> None:
     stopping = _when_told_to_stop(watch_input=handshake is not None)
     channel = Channel(handshake.login_url, handshake.key) if handshake else None
-    host: Host = LiveHost(channel) if channel else StoppedHost(home)
+    host: Host = LiveHost(home, channel) if channel else StoppedHost(home)
     async with AsyncExitStack() as stack:
         maintenance = await stack.enter_async_context(open_maintenance(home, host))
         app = make_app(maintenance, handshake.key if handshake else None)

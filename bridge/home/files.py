@@ -93,13 +93,13 @@ def size_of(path: StrPath) -> int:
     return sum(info.st_size for _, info in files_under(path))
 
 
-def patiently(action: Callable[[], T]) -> T:
+def patiently(action: Callable[[], T], *, also: int | None = None) -> T:
     """On Windows a virus scanner or an indexer often holds a file for a moment."""
     for pause in _RETRY_SECONDS:
         try:
             return action()
         except OSError as error:
-            if not is_busy(error):
+            if not is_busy(error) and error.errno != also:
                 raise
             time.sleep(pause)
     return action()
@@ -142,7 +142,8 @@ def erase(path: StrPath) -> int:
         info = os.lstat(path)
         if stat.S_ISDIR(info.st_mode) and not is_link(info):
             freed = sum(erase(os.path.join(path, name)) for name in os.listdir(path))
-            patiently(lambda: os.rmdir(path))
+            # On Windows a file that is still open keeps its name until it is closed.
+            patiently(lambda: os.rmdir(path), also=errno.ENOTEMPTY)
             return freed
         if sys.platform == "win32" and not is_link(info):
             os.chmod(path, stat.S_IWRITE)  # Windows will not unlink a read-only file

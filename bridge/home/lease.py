@@ -29,7 +29,8 @@ else:
     def lease(folder: Path) -> Iterator[None]:
         """Not `filelock`, which would create the file, and so change a folder that we keep."""
         try:
-            descriptor = os.open(folder / LOCK_NAME, os.O_RDONLY | os.O_NONBLOCK)
+            # For writing, since NFS gives no exclusive lock to a reader.
+            descriptor = os.open(folder / LOCK_NAME, os.O_RDWR | os.O_NONBLOCK)
         except FileNotFoundError:
             descriptor = None
         if descriptor is None:

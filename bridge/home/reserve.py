@@ -1,6 +1,8 @@
 """A little disk space held back, since people need to delete most when the disk is full."""
 
 import os
+import shutil
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -12,12 +14,18 @@ RESERVE_BYTES = 4 << 20
 
 T = TypeVar("T")
 
+_topping_up = threading.Lock()
+
 
 def keep_reserve(home: Home) -> None:
-    with suppress(OSError):
-        if not home.reserve.exists():
-            with files.replacing(home.reserve) as file:
-                file.write(os.urandom(RESERVE_BYTES))  # zeros would take no room where compressed
+    """It takes at most half of the room there is, so it never fills the disk itself."""
+    with _topping_up, suppress(OSError):
+        if (held := files.size_of(home.reserve)) >= RESERVE_BYTES:
+            return
+        wanted = min(RESERVE_BYTES, (held + shutil.disk_usage(home.own).free) // 2)
+        if wanted > held:
+            with files.create(home.reserve, "ab") as file:
+                file.write(os.urandom(wanted - held))  # zeros would take no room where compressed
 
 
 def release_reserve(home: Home) -> bool:

@@ -74,6 +74,9 @@ class Host(Protocol):
     async def unsent_uploads(self) -> dict[str, list[str]]:
         """By session, the digests of files that were picked but are in no log yet."""
 
+    async def requests(self) -> dict[int, str]:
+        """The paths of the requests that DSH is answering now, each under its own number."""
+
     async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
         """The kinds of work that each has, if any: turn, job, subagent, schedule."""
 
@@ -91,6 +94,11 @@ class Host(Protocol):
     async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
 
     async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None: ...
+
+    async def can_put_reminders(self) -> bool: ...
+
+    async def settle_reminders(self) -> None:
+        """Wait for the changes to reminders that DSH has begun."""
 
     async def forget(self, ids: Collection[str]) -> None:
         """Drop the headers and decoded logs that DSH remembers."""

@@ -7,14 +7,17 @@ the step is refused.
 import asyncio
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from itertools import pairwise
 from typing import Literal
 
 import msgspec
 
 from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported
+from bridge.home.layout import Home
 from bridge.home.records import Record
 from bridge.home.registry import ListEdit, RegistryEdit
-from bridge.home.reminders import Task
+from bridge.home.reminders import Task, edit_reminders_file
 from bridge.host.base import About, Gate, Resident, Signal
 from bridge.host.channel import Channel, Stream
 
@@ -22,7 +25,8 @@ from bridge.host.channel import Channel, Stream
 class LiveHost:
     kind: Literal["live", "stopped"] = "live"
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, home: Home, channel: Channel) -> None:
+        self._home = home
         self._channel = channel
         self._call = channel.call
 
@@ -44,18 +48,15 @@ class LiveHost:
     async def _can(self, capability: str) -> bool:
         return (await self.about()).capabilities.get(capability, False)
 
-    async def _require(self, *alternatives: str) -> str:
+    async def _require(self, *needed: str) -> None:
         capabilities = (await self.about()).capabilities
-        if found := next(filter(capabilities.get, alternatives), None):
-            return found
-        raise HostUnsupported(capability=alternatives[0])
+        for capability in needed:
+            if not capabilities.get(capability):
+                raise HostUnsupported(capability=capability)
 
     async def require_writable(self) -> None:
         # Without these a removal would leave words behind, or work on the wrong folder.
-        capabilities = (await self.about()).capabilities
-        for needed in ("sessionsRoot", "storagesRoot", "editRecords"):
-            if not capabilities.get(needed):
-                raise HostUnsupported(capability=needed)
+        await self._require("sessionsRoot", "storagesRoot", "editRecords")
 
     async def residents(self) -> dict[str, Resident]:
         found = msgspec.convert(await self._call("residents"), list[Resident])
@@ -68,6 +69,9 @@ class LiveHost:
         await self._require("unsentUploads")
         staged = msgspec.convert(await self._call("unsentUploads"), list[tuple[str, list[str]]])
         return {owner: [each.removeprefix("sha256:") for each in ids] for owner, ids in staged}
+
+    async def requests(self) -> dict[int, str]:
+        return dict(msgspec.convert(await self._call("requests"), list[tuple[int, str]]))
 
     async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
         if not ids:
@@ -100,9 +104,13 @@ class LiveHost:
                 ids = await self._call(way, ids=ids, evenIfRunning=even_if_running)
 
     async def edit_registry(self, edit: RegistryEdit) -> None:
-        if edit and await self._can("editRegistry"):
+        if not edit:
+            return
+        # DSH hides a member whose header it has not read, and drops it at its next write.
+        attaches = any(change.insert for change in edit.workspaces.values())
+        if await self._can("editRegistry") and (not attaches or await self._can("remember")):
             await self._call("editRegistry", edit=edit)
-        elif edit:
+        else:
             await self._edit_one_by_one(edit)
 
     async def _edit_one_by_one(self, edit: RegistryEdit) -> None:
@@ -116,20 +124,38 @@ class LiveHost:
 
         for workspace_id, change in edit.workspaces.items():
             await each(change, "detachSession", "attachSession", workspaceId=workspace_id)
+            await self._put_in_order(workspace_id, change)
         await each(edit.archived, "unarchiveSession", "archiveSession")
         await each(edit.pinned, "unpinSession", "pinSession")
+
+    async def _put_in_order(self, workspace_id: str, change: ListEdit) -> None:
+        call = partial(self._call, workspaceId=workspace_id)
+        order = change.apply(await call("members")) if change.insert else []
+        followers = dict(pairwise(order))
+        for _, session_id in reversed(change.insert):
+            await call("insertSessionBefore", id=session_id, beforeId=followers.get(session_id))
 
     async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None:
         records = [(session_id, stored.record) for session_id, stored in put.items()]
         await self._call("editRecords", drop=list(drop), put=records)
 
     async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None:
+        if (drop or put) and not await self._call("hasSchedule"):
+            # With its reminders turned off DSH leaves their file alone, old words and all.
+            return await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
         if drop:
             reminders = [{"id": key, "sessionId": task["sessionId"]} for key, task in drop.items()]
             await self._call("dropReminders", reminders=reminders)
         if put:
             await self._require("putReminders")
             await self._call("putReminders", tasks=list(put.items()))
+
+    async def can_put_reminders(self) -> bool:
+        return await self._can("putReminders") or not await self._call("hasSchedule")
+
+    async def settle_reminders(self) -> None:
+        # Dropping one that does not exist changes nothing, but waits its turn.
+        await self._call("dropReminders", reminders=[{"id": "", "sessionId": ""}])
 
     async def forget(self, ids: Collection[str]) -> None:
         if ids and await self._can("forget"):

@@ -51,6 +51,9 @@ class StoppedHost:
     async def unsent_uploads(self) -> dict[str, list[str]]:
         return {}
 
+    async def requests(self) -> dict[int, str]:
+        return {}
+
     async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
         return {}
 
@@ -77,7 +80,12 @@ class StoppedHost:
         if drop or put:
             await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
 
+    async def can_put_reminders(self) -> bool:
+        return True
+
     # With no process there is nothing to stop, to release or to tell.
+
+    async def settle_reminders(self) -> None: ...
 
     async def stop(self, ids: Collection[str]) -> None: ...
 

@@ -3,14 +3,14 @@
 import asyncio
 from contextlib import suppress
 
-from bridge.contract.errors import HomeShared, Problem
+from bridge.contract.errors import Problem
 from bridge.contract.settings import Settings
 from bridge.home.reserve import keep_reserve
 from bridge.maintenance.core import Core
 from bridge.maintenance.upkeep import apply_rules, resume
 
 _QUIET_SECONDS = 0.3
-_HANDOVER_TRIES, _HANDOVER_SECONDS = 10, 0.5
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.5, 60.0
 
 
 class Attendant:
@@ -31,21 +31,29 @@ class Attendant:
         core.site.catalog.on_change = lambda: core.spawn(core.site.signal())
         core.site.catalog.catch_up()
         await asyncio.to_thread(keep_reserve, core.site.home)
-        await asyncio.gather(self._on_connection(), self._on_change(), self._on_time())
+        duties = self._on_connection(), self._on_work_left(), self._on_change(), self._on_time()
+        await asyncio.gather(*duties)
 
     async def _on_connection(self) -> None:
         core = self._core
         while await self._connected.wait():
             self._connected.clear()
             core.settings_changed.set()
-            core.spawn(self._resume())
+            core.writer.left_work.set()  # or the last service may have
 
-    async def _resume(self) -> None:
-        # After a quick restart of DSH, the last service can take a moment to leave.
-        for _ in range(_HANDOVER_TRIES):
-            with suppress(HomeShared):
-                return await resume(self._core)
-            await asyncio.sleep(_HANDOVER_SECONDS)
+    async def _on_work_left(self) -> None:
+        """Try again and again: a file is let go of, room is made, another service leaves."""
+        core, pause = self._core, 0.0
+        left_work = core.writer.left_work
+        while await left_work.wait():
+            left_work.clear()
+            await asyncio.wait([resuming := core.spawn(resume(core))])
+            if resuming.exception() or left_work.is_set():
+                pause = min(max(2 * pause, _FIRST_RETRY_SECONDS), _LONGEST_RETRY_SECONDS)
+                await asyncio.sleep(pause)
+                left_work.set()
+            else:
+                pause = 0.0
 
     async def _on_change(self) -> None:
         while await self._changed.wait():

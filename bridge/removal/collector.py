@@ -1,14 +1,17 @@
 """Erase attachments and temp output, once it is certain that nothing uses them."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass, field
+from functools import partial
 
 from bridge.catalog.references import referenced, take_census
 from bridge.contract.base import Notice
-from bridge.contract.errors import AttachmentInUse, HomeShared, UnsupportedFormat
+from bridge.contract.errors import AttachmentInUse, HomeShared, HostUnsupported, UnsupportedFormat
 from bridge.home import files
 from bridge.home.blobs import Blob, find_blobs
+from bridge.home.reserve import with_reserve
 from bridge.home.temp import TempOutput
 from bridge.removal import quarantine
 from bridge.removal.site import Site
@@ -16,6 +19,9 @@ from bridge.removal.writer import Writer
 
 # An upload is stored a moment before its receipt, or the prompt that it came with, exists.
 SETTLE_SECONDS = 1.0
+# These can come to refer to a blob that nothing refers to yet. A fork reads its source first.
+_MAY_ATTACH = re.compile(r"fork|prompt|upload", re.IGNORECASE)
+_REQUEST_SECONDS = 10.0
 
 
 @dataclass
@@ -39,28 +45,51 @@ async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]
     async with writer.writing():
         blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
         await _require_sole_user(site, check_processes=bool(blobs))
-        result.held = await _about_to_be_used(site, blobs)
-        if result.held:
-            result.warnings.append(AttachmentInUse().notice)
-        blobs = {digest: blob for digest, blob in blobs.items() if digest not in result.held}
-        await asyncio.to_thread(quarantine.mark, blobs.values())
+        await _hold_back(site, blobs, result)
+        blobs = await asyncio.to_thread(quarantine.mark, home, blobs.keys() - result.held)
     try:
-        if blobs and site.host.kind == "live":
-            newest = max(blob.uploaded_at for blob in blobs.values())
-            await asyncio.sleep(min(SETTLE_SECONDS, newest + SETTLE_SECONDS - time.time()))
+        await _settle(site, blobs)
         async with writer.writing():
             unused = await _unused(site, blobs.keys() | temp, result)
             result.freed |= await asyncio.to_thread(_erase_temp, site, unused & temp)
             if unused := unused & blobs.keys():
                 try:
-                    aside = await asyncio.to_thread(quarantine.set_aside, home, unused)
+                    move = partial(quarantine.set_aside, home, unused)
+                    aside = await asyncio.to_thread(with_reserve, home, move)
                     unused = await _unused(site, aside, result)
                     result.freed |= await asyncio.to_thread(quarantine.erase, home, unused)
                 finally:
                     await asyncio.to_thread(quarantine.put_all_back, home)
     finally:
-        await asyncio.to_thread(quarantine.mark, blobs.values(), marked=False)
+        await asyncio.to_thread(quarantine.unmark, blobs.values())
     return result
+
+
+async def _hold_back(site: Site, blobs: dict[str, Blob], result: Collected) -> None:
+    try:
+        if blobs:
+            await site.host.unsent_uploads()
+    except HostUnsupported as unsupported:
+        result.held = set(blobs)
+        result.warnings.append(unsupported.notice)
+        return
+    if held := await _about_to_be_used(site, blobs):
+        result.held = held
+        result.warnings.append(AttachmentInUse().notice)
+
+
+async def _settle(site: Site, blobs: dict[str, Blob]) -> None:
+    """Let what began before the marks were set come to its end, where we can see it."""
+    if site.host.kind != "live":
+        return
+    deadline = time.monotonic() + _REQUEST_SECONDS
+    earlier = {n for n, path in (await site.host.requests()).items() if _MAY_ATTACH.search(path)}
+    newest = max((blob.uploaded_at for blob in blobs.values()), default=0)
+    await asyncio.sleep(min(SETTLE_SECONDS, newest + SETTLE_SECONDS - time.time()))
+    while earlier and (earlier := earlier & (await site.host.requests()).keys()):
+        if time.monotonic() > deadline:
+            raise AttachmentInUse
+        await asyncio.sleep(0.05)
 
 
 async def unsent_digests(site: Site) -> set[str]:

@@ -125,6 +125,10 @@ class Entry:
         """Exists while a folder that had to be copied, not renamed, still has its original."""
         return self.path / "copied" / escape(member.id)
 
+    def spent_of(self, member: Member) -> Path:
+        """Where a copy waits to be erased, so that half of it is never taken for the session."""
+        return self.path / "spent" / escape(member.id)
+
     def write_manifest(self) -> None:
         """Not yet durable: a batch syncs all of its manifests together."""
         with files.create(self.path / MANIFEST) as file:

@@ -1,22 +1,31 @@
 """Everything after the commit. Each step can be repeated, so recovery runs the same code."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.contract.base import Notice
-from bridge.contract.errors import CopyRemains, ExistsAgain, Problem, WrittenBack
+from bridge.contract.errors import (
+    CopyRemains,
+    ExistsAgain,
+    HostFailed,
+    HostUnavailable,
+    Problem,
+    Unfinished,
+    WrittenBack,
+)
 from bridge.home import audit, files, records
 from bridge.home.blobs import find_blobs, mirror
 from bridge.home.folders import Log, inspect
 from bridge.home.registry import RegistryEdit
 from bridge.home.reminders import Task, read_reminders
-from bridge.home.reserve import with_reserve
+from bridge.home.reserve import release_reserve, with_reserve
 from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
-from bridge.removal.leftovers import Finder
+from bridge.removal.leftovers import Finder, Leftovers
 from bridge.removal.site import Site, as_problem
 
 
@@ -48,15 +57,24 @@ async def finish(site: Site, work: Work, *, gated: bool = False, announce: bool 
     try:
         await _drop_traces(site, work, gated=gated, announce=announce)
     except (Problem, OSError):
-        # On a full disk DSH cannot write its registry until the logs have made room.
+        # On a full disk the registry cannot be written until we have made room.
         await _erase_contents(site, work)
+        if any(entry.stage == ".purging" for entry, _ in work):
+            await asyncio.to_thread(release_reserve, site.home)
         try:
             await _drop_traces(site, work, gated=gated, announce=announce)
         except (Problem, OSError) as error:
-            for _, outcome in work:
-                outcome.error = outcome.error or as_problem(site.home, error)
+            for entry, outcome in work:
+                outcome.error = outcome.error or _after_commit(site, entry, error)
     await _erase_contents(site, work)
     await asyncio.to_thread(_close, site, work)
+
+
+def _after_commit(site: Site, entry: Entry, error: Problem | OSError) -> Problem:
+    """A bare "DSH did not answer" would suggest that the session is still there."""
+    if isinstance(error, HostUnavailable | HostFailed):
+        return Unfinished(sessionId=entry.session_id, reason=error)
+    return as_problem(site.home, error)
 
 
 async def _each(site: Site, work: Work, step: Callable[[Entry, Outcome], None]) -> None:
@@ -92,12 +110,29 @@ def _leave(site: Site, finder: Finder, entry: Entry, outcome: Outcome) -> None:
     else:
         if entry.manifest.keep_attachments:
             leftovers.digests = set()
-        note = home.pending / f"{entry.id}.json"
-        if leftovers and not note.exists():
-            with_reserve(home, lambda: files.write_json(note, leftovers))
+        if leftovers:
+            outcome.freed_bytes += _note(site, entry, leftovers)
         outcome.has_leftovers = bool(leftovers)
-    for member in entry.members:
-        outcome.freed_bytes += transfer.erase_copied_original(entry, member)
+    outcome.freed_bytes += _erase_copied_originals(entry)
+
+
+def _note(site: Site, entry: Entry, leftovers: Leftovers) -> int:
+    """Returns the bytes freed: on a full disk with no reserve, the logs must go first."""
+    note = site.home.pending / f"{entry.id}.json"
+    try:
+        if not note.exists():
+            with_reserve(site.home, lambda: files.write_json(note, leftovers))
+        return 0
+    except OSError as error:
+        if not files.is_full(error):
+            raise
+    freed = _erase_copied_originals(entry) + entry.erase_contents()
+    files.write_json(note, leftovers)
+    return freed
+
+
+def _erase_copied_originals(entry: Entry) -> int:
+    return sum(transfer.erase_copied_original(entry, member) for member in entry.members)
 
 
 async def _drop_traces(site: Site, work: Work, *, gated: bool, announce: bool) -> None:
@@ -122,6 +157,8 @@ async def _drop_traces(site: Site, work: Work, *, gated: bool, announce: bool) -
     if announce and not await site.announce(gone, removed=True):
         for session_id in gone:
             outcomes[session_id].unannounced = True
+    # An entry that failed above may have yet to take its copy of a record.
+    gone = [each for each in gone if not outcomes[each].error]
     for session_id, size in (await drop_traces(site, gone)).items():
         outcomes[session_id].freed_bytes += size
     for session_id in await drop_written_back(site, gone):
@@ -199,7 +236,12 @@ async def _erase_contents(site: Site, work: Work) -> None:
             for member in entry.members:
                 places = (entry.folder_of(member), entry.folder_of(member, ""))
                 folders.update(map(str, (entry.original_of(member), *places)))
-        site.catalog.index.erase_under(folders)
+        # A crash between a rename and its note in the index leaves rows under an earlier name.
+        index, in_bin = site.catalog.index, os.fspath(site.home.bin) + os.sep
+        names = set(map(os.path.basename, folders))
+        binned = (os.path.dirname(path) for path in list(index.facts) if path.startswith(in_bin))
+        folders.update(each for each in binned if os.path.basename(each) in names)
+        index.erase_under(folders)
 
     await _each(site, purging, erase)
     if purging:

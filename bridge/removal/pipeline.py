@@ -3,10 +3,12 @@
 import asyncio
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
 from bridge.contract.errors import (
+    HostFailed,
     HostUnavailable,
     HostUnsupported,
     Problem,
@@ -16,6 +18,7 @@ from bridge.contract.errors import (
     StopTimeout,
 )
 from bridge.home import files
+from bridge.home.reminders import describe
 from bridge.home.reserve import with_reserve
 from bridge.host.base import Gate
 from bridge.removal import transfer
@@ -27,6 +30,7 @@ from bridge.removal.rollback import roll_back
 from bridge.removal.site import Site, as_problem
 
 _POLL_SECONDS = 0.02
+_LEAST_SECONDS = 2.0  # for a call that starts near the deadline
 _LEASE_PAUSES = (0.02, 0.1, 0.3)
 
 
@@ -44,10 +48,19 @@ class _Removal:
     outcome: Outcome
     touched: bool = False  # whether DSH was asked to stop or release any of it
 
+    @property
+    def has_grown(self) -> bool:
+        """Whether the family has a session or a reminder that the manifest lacks."""
+        noted = {member.id: member.reminders.keys() for member in self.entry.members}
+        return any(
+            member.id not in noted or member.reminders.keys() - noted[member.id]
+            for member in self.family.members
+        )
+
 
 async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = True) -> list[Outcome]:
     """Carry out a plan, under the writer lock. Returns an outcome for each of its families."""
-    outcomes = [Outcome(each.ids, error=_blocker(each, intent)) for each in plan.families]
+    outcomes = [Outcome(n.ids, error=await _blocker(site, n, intent)) for n in plan.families]
     going = [pair for pair in zip(plan.families, outcomes, strict=True) if not pair[1].error]
     if not going:
         return outcomes
@@ -74,8 +87,16 @@ async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = Tru
     return outcomes
 
 
-def _blocker(family: Family, intent: Intent) -> Problem | None:
-    return family.refusal or (None if intent.force else family.busy)
+async def _blocker(site: Site, family: Family, intent: Intent) -> Problem | None:
+    if blocker := family.refusal or (None if intent.force else family.busy):
+        return blocker
+    # A stop and the bin both take reminders away, which we may then have to give back.
+    tasks = (task for member in family.members for task in member.reminders.values())
+    is_undoable = family.busy or not intent.permanent
+    has_reminders = is_undoable and any(describe(task).active for task in tasks)
+    if has_reminders and not await site.host.can_put_reminders():
+        return HostUnsupported(capability="putReminders")
+    return None
 
 
 async def _unsent_uploads(site: Site, plan: Plan) -> dict[str, list[str]]:
@@ -139,29 +160,36 @@ class _Run:
                 for each in busy:
                     each.outcome.error = _timeout(each.family)
                 continue
-            await host.stop([m.id for each in busy for m in each.family.members if m.work])
+            # Whether it worked shows in the next look.
+            with suppress(TimeoutError, HostFailed):
+                async with asyncio.timeout(_left_until(deadline)):
+                    await host.stop([m.id for each in busy for m in each.family.members if m.work])
             await asyncio.sleep(_POLL_SECONDS)
         for removal in removals:
             await self._release(removal, deadline)
 
     async def _look_again(self, removals: list[_Removal]) -> None:
-        """Until the gate closed, a session could start work, or a subagent."""
+        """Until the gate closed, a session could start work or a subagent, or set a reminder."""
         site, heads = self.site, [each.entry.session_id for each in removals]
         plan = await plan_removal(site, heads, keep_subagents=self.plan.keep_subagents)
         families = {family.head.id: family for family in plan.families}
         for removal in (each for each in removals if not each.outcome.error):
             removal.family = families[removal.entry.session_id]
-            removal.outcome.error = _blocker(removal.family, self.intent)
+            removal.outcome.error = await _blocker(site, removal.family, self.intent)
             self._mind_the_gate(removal)
-            if not removal.outcome.error and not set(removal.family.ids) <= set(removal.entry.ids):
-                await asyncio.to_thread(self._add_members, removal, plan)
+            if not removal.outcome.error and removal.has_grown:
+                await asyncio.to_thread(self._amend_manifest, removal, plan)
 
-    def _add_members(self, removal: _Removal, plan: Plan) -> None:
-        entry, known = removal.entry, set(removal.entry.ids)
+    def _amend_manifest(self, removal: _Removal, plan: Plan) -> None:
+        entry, known = removal.entry, {member.id: member for member in removal.entry.members}
         (manifest,) = manifests_for(
             self.site, replace(plan, families=[removal.family]), self.intent, {}
         )
-        entry.members.extend(each for each in manifest.members if each.id not in known)
+        for member in manifest.members:
+            if member.id in known:
+                known[member.id].reminders |= member.reminders
+            else:
+                entry.members.append(member)
         files.write_json(entry.path / MANIFEST, entry.manifest)
         removal.outcome.ids = entry.ids
 
@@ -176,16 +204,26 @@ class _Run:
             return
         removal.touched = True
         try:
-            async with asyncio.timeout(max(1.0, deadline - time.monotonic())):
-                await host.flush(ids)
+            async with asyncio.timeout(_left_until(deadline)):
+                await self._flush(ids)
                 await host.release(ids, even_if_running=self.intent.force)
         except TimeoutError:
             removal.outcome.error = _timeout(removal.family)
+            return
+        except HostFailed as failure:
+            removal.outcome.error = failure
             return
         residents = await host.residents()
         for staying in filter(None, map(residents.get, ids)):
             kind = PromptArrived if staying.running else StillAttached
             removal.outcome.error = kind(sessionId=staying.id)
+
+    async def _flush(self, ids: list[str]) -> None:
+        try:
+            await self.site.host.flush(ids)
+        except HostFailed:
+            if not self.intent.permanent:  # a full disk must not keep a log that is to be erased
+                raise
 
     def _take(self, removals: list[_Removal]) -> list[_Removal]:
         """Returns those whose lease somebody holds."""
@@ -216,6 +254,10 @@ class _Run:
             {str(e.original_of(m)): str(e.folder_of(m)) for e, m in members if e.stage != ".moving"}
         )
         files.sync([self.site.home.bin])
+
+
+def _left_until(deadline: float) -> float:
+    return max(_LEAST_SECONDS, deadline - time.monotonic())
 
 
 def _timeout(family: Family) -> Problem:

@@ -17,10 +17,24 @@ from bridge.home.layout import Home
 _READ_ONLY, _MARKED = 0o400, 0o600
 
 
-def mark(blobs: Iterable[Blob], *, marked: bool = True) -> None:
+def mark(home: Home, digests: Iterable[str]) -> dict[str, Blob]:
+    """Returns each as it was just before, since a mark hides the time of its last upload."""
+    marked: dict[str, Blob] = {}
+    for digest in digests:
+        found = find_blobs(home.attachments, [digest])
+        _set_mode(found.values(), _MARKED)
+        marked |= found
+    return marked
+
+
+def unmark(blobs: Iterable[Blob]) -> None:
+    _set_mode(blobs, _READ_ONLY)
+
+
+def _set_mode(blobs: Iterable[Blob], mode: int) -> None:
     for path in (path for blob in blobs for path in blob.files):
         with suppress(FileNotFoundError):
-            os.chmod(path, _MARKED if marked else _READ_ONLY)
+            os.chmod(path, mode)
 
 
 def set_aside(home: Home, digests: set[str]) -> set[str]:
@@ -65,4 +79,4 @@ def put_all_back(home: Home) -> None:
     back = find_blobs(home.attachments, blobs).values()
     files.sync(Path(path).parent for blob in back for path in blob.files)
     files.erase(home.quarantine)
-    mark(back, marked=False)
+    unmark(back)

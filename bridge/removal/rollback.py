@@ -1,11 +1,13 @@
 """Undo a removal that was not committed."""
 
 import asyncio
+from contextlib import suppress
 
 import structlog
 
-from bridge.contract.errors import BinConflict, Problem
+from bridge.contract.errors import BinConflict, HostUnsupported, Problem
 from bridge.home import files
+from bridge.home.registry import ListEdit, RegistryEdit
 from bridge.home.reminders import Task, read_reminders
 from bridge.removal import transfer
 from bridge.removal.entry import Entry
@@ -19,11 +21,30 @@ async def roll_back(site: Site, entries: list[Entry], released: list[str]) -> No
     for entry in entries:
         try:
             if await asyncio.to_thread(_put_back, entry):
-                await site.host.edit_reminders({}, await asyncio.to_thread(_lost, site, entry))
+                await _put_back_reminders(site, entry)
                 await asyncio.to_thread(entry.erase)
         except (Problem, OSError) as error:
             log.warning("rollback failed", entry=entry.id, kind=type(error).__name__)
     await site.announce(released, removed=False)
+
+
+async def reintroduce(site: Site, ids: list[str]) -> None:
+    """A DSH that started while these folders were away hides them from their workspaces."""
+    if not ids:
+        return
+    with suppress(Problem):
+        await site.host.remember(ids, many=await site.is_many(len(ids)))
+        registry = await asyncio.to_thread(site.registry.read)
+        holders = filter(None, map(registry.workspace_of.get, ids))
+        if site.host.kind == "live":  # an empty edit has it tell its pages
+            await site.host.edit_registry(RegistryEdit({each: ListEdit() for each in holders}))
+
+
+async def _put_back_reminders(site: Site, entry: Entry) -> None:
+    if any(member.reminders for member in entry.members):
+        await site.host.settle_reminders()
+        with suppress(HostUnsupported):  # then we never asked DSH to stop it
+            await site.host.edit_reminders({}, await asyncio.to_thread(_lost, site, entry))
 
 
 def _put_back(entry: Entry) -> bool:

@@ -32,22 +32,27 @@ def take(entry: Entry, member: Member, *, permanent: bool) -> None:
 def put_back(entry: Entry, member: Member) -> None:
     """Undo `take`, or restore. It can be repeated after a crash, and overwrites nothing."""
     source, original = entry.folder_of(member), entry.original_of(member)
-    if entry.receipt_of(member).exists() or not files.is_folder(source):
-        return  # the original never left, or is back already
-    clear_shell(original)
-    if not os.path.lexists(original):
-        if _renamed(source, original):
-            return
-    elif not _is_copy_of(original, source):
-        raise BinConflict(sessionId=member.id)
-    _copy(source, original)
+    if not files.is_folder(source):
+        return  # it never left, or is back already
+    if not entry.receipt_of(member).exists():
+        clear_shell(original)
+        if not os.path.lexists(original):
+            if _renamed(source, original):
+                return
+        elif not _is_copy_of(original, source):
+            raise BinConflict(sessionId=member.id)
+        _copy(source, original)
+    files.move(source, entry.spent_of(member))
 
 
 def take_again(entry: Entry, member: Member) -> None:
     """Undo `put_back`."""
     source, original = entry.folder_of(member), entry.original_of(member)
+    if os.path.lexists(spent := entry.spent_of(member)):
+        files.move(spent, source)
     if not os.path.lexists(source):
-        take(entry, member, permanent=False)
+        with lease(original):
+            files.move(original, source)
     elif files.is_folder(original) and _is_copy_of(original, source):
         erase_in_place(original)
 
@@ -67,7 +72,8 @@ def erase_copied_original(entry: Entry, member: Member) -> int:
 def erase_in_place(folder: Path) -> int:
     """The current log goes last, or DSH would fall back to an older one after a crash."""
     with lease(folder):
-        names = sorted(files.names_in(folder), key=_oldest_first)
+        # The lock file is the lease, so it outlasts the logs.
+        names = sorted(set(files.names_in(folder)) - {LOCK_NAME}, key=_oldest_first)
         return sum(files.erase(folder / name) for name in names) + files.erase(folder)
 
 
@@ -125,7 +131,7 @@ def _is_copy_of(copy: Path, source: Path) -> bool:
         return False
     for path in (Path(path) for path, _ in files.files_under(copy)):
         original = source / path.relative_to(copy)
-        if path.suffix == ".tmp" or path.is_symlink():
+        if path.suffix == ".tmp" or path.name == LOCK_NAME or path.is_symlink():
             continue
         if not original.is_file() or not filecmp.cmp(path, original, shallow=False):
             return False

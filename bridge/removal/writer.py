@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import structlog
 from filelock import FileLock, Timeout
@@ -17,12 +17,13 @@ from bridge.contract.errors import (
     UnsupportedFormat,
 )
 from bridge.home import files
+from bridge.home.records import record_path
 from bridge.home.services import other_services
 from bridge.removal.entry import MANIFEST, Entry
 from bridge.removal.finish import Outcome, finish
 from bridge.removal.quarantine import put_all_back
 from bridge.removal.restore import restore
-from bridge.removal.rollback import roll_back
+from bridge.removal.rollback import reintroduce, roll_back
 from bridge.removal.site import Site
 
 BUSY_SECONDS = 30
@@ -38,6 +39,7 @@ class Writer:
         self.collecting = asyncio.Lock()  # two collections would upset each other's marks
         self.scrubbing = asyncio.Lock()  # held while the legacy cache is rewritten
         self.stuck: dict[str, Problem] = {}  # the sessions that recovery could not finish
+        self.left_work = asyncio.Event()  # set when a change ends with something unfinished
 
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[None]:
@@ -50,7 +52,15 @@ class Writer:
                 await self._recover()
                 yield
             finally:
-                await asyncio.to_thread(self._file.release)
+                if await asyncio.to_thread(self._unlock):
+                    self.left_work.set()
+
+    def _unlock(self) -> bool:
+        """Returns whether anything is unfinished."""
+        try:
+            return bool(self._site.bin.unfinished()) or self._site.home.quarantine.exists()
+        finally:
+            self._file.release()
 
     def _lock(self) -> None:
         home = self._site.home
@@ -75,7 +85,9 @@ class Writer:
         moving = [entry for entry in entries if entry.stage == ".moving"]
         restoring = [entry for entry in entries if entry.stage == ".restoring"]
         leaving = [(e, Outcome(e.ids)) for e in entries if e.stage in (".leaving", ".purging")]
-        await roll_back(site, moving, [each for entry in moving for each in entry.ids])
+        returning = [each for entry in moving for each in entry.ids]
+        await roll_back(site, moving, returning)
+        await reintroduce(site, returning)
         outcomes = await restore(site, restoring, "rule") if restoring else []
         if leaving:
             await finish(site, leaving)
@@ -89,7 +101,8 @@ class Writer:
 
     def _unfinished(self) -> list[Entry]:
         home, entries = self._site.home, []
-        put_all_back(home)
+        with suppress(OSError):  # only unused blobs are there, so it need not hold up a delete
+            put_all_back(home)
         for name in sorted(self._site.bin.unfinished()):
             try:
                 entries.append(Entry.load(home, name))
@@ -97,4 +110,8 @@ class Writer:
                 # The manifest is written first and removed last: nothing else was there yet.
                 if set(files.names_in(home.bin / name)) <= {MANIFEST}:
                     files.erase(home.bin / name)
+        # What we were writing when we died can hold words, and DSH would never clear it away.
+        records = (record_path(home, each) for entry in entries for each in entry.ids)
+        for path in filter(None, (home.registry, home.reminders, *records)):
+            files.erase(files.draft_of(path))
         return entries
