@@ -1,0 +1,1 @@
+"""Kills, faults and other systems, with DSH stopped."""
