@@ -1,36 +1,43 @@
 """The `bin` commands."""
 
 import time
+from collections import Counter
 
 import click
 
 from bridge.cli.browsing import name_of
 from bridge.cli.jobs import print_done, run_batch
 from bridge.cli.run import Run, dry_run_option, limit_option, runs, yes_option
-from bridge.cli.terminal import counted, print_table, short_id, when
+from bridge.cli.terminal import clip, counted, print_table, short_id, when
 from bridge.contract.binning import BinItem, BinListing, ListBin, PurgeBin, Restore
 from bridge.contract.errors import SessionNotFound
 from bridge.contract.removing import StartBatch
-from bridge.contract.text import one_line, size_text
+from bridge.contract.text import size_text
 
 
 @click.group("bin")
 def bin_group() -> None:
-    """List the bin, restore from it, or purge it."""
+    """List the bin, restore from it, or purge it.
+
+    \b
+    dsh-sessions bin restore 3f2a9c1e
+    """
 
 
 def _print_items(items: list[BinItem]) -> None:
+    entries = Counter(each.session_id for each in items)
     rows = [
         (
-            *(short_id(each.session_id), when(each.deleted_at), each.deleted_by),
+            short_id(each.session_id),
+            each.entry_id if entries[each.session_id] > 1 else "",  # for --entry
+            *(when(each.deleted_at), each.deleted_by),
             *(when(each.expires_at or 0)[:10] or "never", size_text(each.bytes)),
-            *(one_line(each.workspace or "", 20), name_of(each)),
+            *(clip(each.workspace or "", 18), name_of(each)),
         )
         for each in items
     ]
-    print_table(
-        ("ID", "DELETED", "BY", "EXPIRES", "SIZE", "WORKSPACE", "TITLE"), rows, right="SIZE"
-    )
+    header = ("ID", "ENTRY", "DELETED", "BY", "EXPIRES", "SIZE", "WORKSPACE", "TITLE")
+    print_table(header, rows, right="SIZE")
     size = size_text(sum(each.bytes for each in items))
     click.echo(f"{counted(len(items), 'entry', 'entries')}, {size}", err=True)
 
@@ -77,11 +84,18 @@ def restore(run: Run, sessions: tuple[str, ...], everything: bool, entry: str | 
 @click.argument("sessions", metavar="[ID]...", nargs=-1)
 @click.option("--expired", is_flag=True, help="The entries whose time is up.")
 @click.option("--all", "everything", is_flag=True, help="Every entry.")
+@click.option("--entry", metavar="NAME", help="Only this one of a session's entries.")
 @dry_run_option
 @yes_option
 @runs
 def purge(
-    run: Run, sessions: tuple[str, ...], expired: bool, everything: bool, dry_run: bool, yes: bool
+    run: Run,
+    sessions: tuple[str, ...],
+    expired: bool,
+    everything: bool,
+    entry: str | None,
+    dry_run: bool,
+    yes: bool,
 ) -> None:
     """Erase bin entries for good.
 
@@ -92,12 +106,13 @@ def purge(
     if bool(sessions) + expired + everything != 1:
         raise click.UsageError("Give ids, --expired or --all.")
     ids, listing = set(run.resolve(sessions, in_bin=True)), run.call(ListBin())
-    for subagent in ids - {each.session_id for each in listing.items}:
-        raise SessionNotFound(sessionId=subagent)
+    listed = [each for each in listing.items if entry in (None, each.entry_id)]
+    for missing in ids - {each.session_id for each in listed}:
+        raise SessionNotFound(sessionId=f"{missing} with {entry or 'an entry of its own'}")
     now = time.time() * 1000
     items = [
         each
-        for each in listing.items
+        for each in listed
         if everything or each.session_id in ids or (expired and (each.expires_at or now) < now)
     ]
     if dry_run:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from bridge.cli.filters import filtered
 from bridge.cli.run import Run, limit_option, runs
-from bridge.cli.terminal import counted, plain, print_table, short_id, styled, when
+from bridge.cli.terminal import clip, counted, plain, print_table, short_id, styled, when
 from bridge.contract.browsing import (
     DiskUsage,
     Export,
@@ -42,11 +42,19 @@ def _print_rows(rows: list[Row]) -> None:
     cells = [
         (
             *(short_id(row.session_id), when(row.active_at), size_text(row.total_bytes)),
-            *(_flags(row), one_line(row.workspace or "", 20), name_of(row)),
+            *(_flags(row), clip(row.workspace or "", 18), name_of(row)),
         )
         for row in rows
     ]
     print_table(("ID", "ACTIVE", "SIZE", "STATE", "WORKSPACE", "TITLE"), cells, right="SIZE")
+
+
+def _match(row: Row) -> str:
+    """With little before the match, so that a narrow terminal still shows it."""
+    if not (match := row.match):
+        return row.snippet or ""
+    before = "…" + match.before[-8:] if len(match.before) > 9 else match.before
+    return before + match.text + match.after
 
 
 def _print_count(listing: Listing) -> None:
@@ -58,7 +66,10 @@ def _print_count(listing: Listing) -> None:
 @filtered
 @click.option("--subagents", is_flag=True, help="List subagent sessions too.")
 @click.option(
-    "--sort", type=click.Choice(["activity", "created", "size"], False), default="activity"
+    "--sort",
+    type=click.Choice(["activity", "created", "size"], case_sensitive=False),
+    default="activity",
+    help="The latest or the largest first.",
 )
 @click.option("--ids", is_flag=True, help="Print only the ids, one to a line.")
 @limit_option
@@ -98,10 +109,7 @@ def search(run: Run, text: tuple[str, ...], limit: int | None) -> None:
     """
 
     def as_text(listing: Listing) -> None:
-        rows = [
-            (short_id(n.session_id), one_line(name_of(n), 24), n.snippet or "")
-            for n in listing.items
-        ]
+        rows = [(short_id(n.session_id), clip(name_of(n), 28), _match(n)) for n in listing.items]
         print_table(("ID", "TITLE", "MATCH"), rows)
         _print_count(listing)
 
@@ -136,7 +144,7 @@ def show(run: Run, session: str, in_bin: bool, limit: int | None) -> None:
 
 @click.command()
 @click.argument("sessions", metavar="ID...", nargs=-1, required=True)
-@click.option("--output", "-o", type=Path, metavar="PATH", help="A new file, or a folder for one.")
+@click.option("--output", "-o", type=click.Path(path_type=Path), help="A new file, or its folder.")
 @runs
 def export(run: Run, sessions: tuple[str, ...], output: Path | None) -> None:
     """Write sessions as one Markdown document.
@@ -175,7 +183,7 @@ def usage(run: Run) -> None:
     def chart(heading: str, sizes: list[tuple[str, int]]) -> None:
         most = max((size for _, size in sizes), default=0) or 1
         rows = [
-            (one_line(n, 30), size_text(size), "█" * round(_BAR * size / most)) for n, size in sizes
+            (clip(n, 30), size_text(size), "█" * round(_BAR * size / most)) for n, size in sizes
         ]
         print_table((heading, "SIZE", ""), rows, right="SIZE")
         click.echo()

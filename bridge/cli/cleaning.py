@@ -1,6 +1,5 @@
 """The commands that find and clean junk."""
 
-import functools
 import re
 from collections.abc import Callable
 
@@ -74,17 +73,12 @@ def scan(run: Run) -> None:
 
 
 def _class_options(command: Callable[..., None]) -> Callable[..., None]:
-    defaults = CleanupJunk()
-    options = [
-        click.option(
-            f"--{_flag(name)}/--no-{_flag(name)}",
-            default=getattr(defaults, _field(name)),
-            help=text[0].upper() + text[1:] + ".",
-            show_default=True,
-        )
-        for name, text in reversed(CLASSES.items())
-    ]
-    return functools.reduce(lambda each, option: option(each), options, command)
+    for name, text in reversed(CLASSES.items()):
+        flag, is_default = _flag(name), getattr(CleanupJunk(), _field(name))
+        spelling = f"--{flag}/--no-{flag}" if is_default else f"--{flag}"
+        about = f"{text[0].upper()}{text[1:]}." + " [default: on]" * is_default
+        command = click.option(spelling, is_flag=True, default=is_default, help=about)(command)
+    return command
 
 
 @click.command()
@@ -106,9 +100,11 @@ def clean(run: Run, only: tuple[str, ...], dry_run: bool, yes: bool, **chosen: b
     for field, is_chosen in chosen.items():
         findings = getattr(junk, field) if is_chosen else []
         setattr(junk, field, [n for n in findings if not only or {n.id, n.follows} & set(only)])
+    shown = {name: [each.id for each in getattr(junk, _field(name))] for name in CLASSES}
+    for missing in sorted(set(only).difference(*shown.values())):
+        raise click.UsageError(f"{missing!r} is in none of the chosen classes. See `scan`.")
     if dry_run:
         return run.show(junk, _print_junk)
-    shown = {name: [each.id for each in getattr(junk, _field(name))] for name in CLASSES}
     if junk.damaged and not run.as_json:
         click.echo("Attachments named only in the unreadable part of a damaged log may go later.")
     run.confirm(lambda: _print_junk(junk), "Clean these?", yes=yes or not any(shown.values()))

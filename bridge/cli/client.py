@@ -26,7 +26,7 @@ class Client(Protocol):
 
 
 class Relayed(Problem):
-    """What the service refused with."""
+    """A refusal that is worded already, as those of the service are."""
 
     def __init__(self, notice: Notice) -> None:
         Exception.__init__(self, notice.message)
@@ -60,7 +60,10 @@ class ServiceClient:
             connection.close()
         if envelope.error:
             raise Relayed(envelope.error)
-        value: Answer = msgspec.json.decode(envelope.value, type=answer_type(type(request)))
+        try:
+            value: Answer = msgspec.json.decode(envelope.value, type=answer_type(type(request)))
+        except msgspec.ValidationError:
+            raise ServiceUnavailable(reason="it is of another version. Restart DSH.") from None
         return value
 
     def pause(self, seconds: float) -> None:

@@ -57,7 +57,9 @@ def _profile(home: Home) -> Check:
         n if works else f"{n} (switched off, or its files are gone)"
         for n, works in profiles.items()
     )
-    return _check("profile", profiles and all(profiles.values()), found or "in none", _INSTALL)
+    return _check(
+        "profile", profiles and all(profiles.values()), found or "not installed", _INSTALL
+    )
 
 
 def _interpreter(home: Home) -> Check:
@@ -88,7 +90,7 @@ def _running(home: Home, diagnosis: Diagnosis) -> list[Check]:
             return [Check("service", True, "running, but this command may only read")]
         pid = dsh_process(home)
         found = f"not running, although DSH is (process {pid})" if pid else "stopped, as DSH is"
-        return [_check("service", not pid, found, "DSH's Plugins page says why. " + _INSTALL)]
+        return [_check("service", not pid, found, "DSH's Sessions page says why. " + _INSTALL)]
     dsh, theirs = diagnosis.versions.get("dsh", "unknown"), diagnosis.versions["bridge"]
     is_supported = re.match(r"0\.2\.|unknown", dsh) and not diagnosis.missing_capabilities
     lacking = "".join(f", lacks {name}" for name in diagnosis.missing_capabilities)
@@ -108,6 +110,7 @@ def _print(diagnosis: Diagnosis, checks: list[Check]) -> None:
         f"Versions: {', '.join(f'{name} {each}' for name, each in diagnosis.versions.items())}",
         f"Sessions: {diagnosis.on_disk_count} on disk, {diagnosis.in_memory_count} in memory, "
         f"{len(diagnosis.archived)} archived, {diagnosis.index.damaged} damaged",
+        *["`dsh-sessions scan` names the damage."] * bool(diagnosis.index.damaged),
         f"Index: {'complete' if diagnosis.index.complete else 'not complete yet'}",
         *(f"In memory but not on disk: {each}" for each in diagnosis.in_memory_not_on_disk),
         *(

@@ -8,7 +8,7 @@ import click
 
 from bridge.cli.run import Run, runs
 from bridge.cli.terminal import counted
-from bridge.contract.errors import HomeReadOnly, InstallFailed, ServiceUnavailable
+from bridge.contract.errors import HomeReadOnly, HomeShared, InstallFailed, ServiceUnavailable
 from bridge.contract.methods import COOKIE
 from bridge.home import files, grants
 from bridge.home.bundle import bundle_folder
@@ -73,7 +73,7 @@ def uninstall(run: Run, profile: str) -> None:
     entries = len(files.names_in(home.bin))
 
     def as_text(_: object) -> None:
-        click.echo(f"Removed from the {profile} profile, and the search index is erased.")
+        click.echo(f"The plugin is out of the {profile} profile, and the search index is erased.")
         click.echo(f"The bin ({counted(entries, 'entry', 'entries')}) stays in {home.bin}")
         if others:
             click.echo(f"It is still installed in: {', '.join(others)}")
@@ -108,8 +108,10 @@ def serve(run: Run, adapter: bool) -> None:
     \b
     dsh-sessions serve
     """
+    for other in [] if adapter else other_services(run.home.require()):
+        raise HomeShared(pid=other.pid)  # a second service would make both refuse every change
     # structlog would load Rich for a console renderer that the service never uses: 6 MB.
     sys.modules["rich.console"] = None  # type: ignore[assignment]
     from bridge.api import service
 
-    service.serve_adapter() if adapter else service.serve(run.home.require())
+    service.serve_adapter() if adapter else service.serve(run.home)

@@ -1,19 +1,24 @@
 """What every command shares: `--home`, `--json`, confirmation and the exit status."""
 
+import errno
 import functools
+import json
+import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from bridge.cli.client import Client, connect
-from bridge.cli.terminal import plain, warn
+from bridge.cli import values
+from bridge.cli.client import Client, Relayed, connect
+from bridge.cli.terminal import plain, print_json, warn
 from bridge.contract.base import Answer, Notice, Request
 from bridge.contract.browsing import List, ResolveIds
 from bridge.contract.envelope import encode_error, encode_value
-from bridge.contract.errors import DiskError, Problem
+from bridge.contract.errors import DiskError, HomeReadOnly, Problem
 from bridge.home.layout import Home
 
 T = TypeVar("T")
@@ -24,9 +29,7 @@ home_option = click.option("--home", metavar="DIR", help="DSH's home. [default: 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Print the plan and change nothing.")
-limit_option = click.option(
-    "--limit", type=click.IntRange(0, 2**53), metavar="N", help="Print at most N."
-)
+limit_option = click.option("--limit", type=values.count, metavar="N", help="Print at most N.")
 
 
 class Run:
@@ -35,6 +38,7 @@ class Run:
     def __init__(self, home: Home, as_json: bool, stack: ExitStack) -> None:
         self.home, self.as_json, self._stack = home, as_json, stack
         self.status = 0
+        self._has_read_input = False
 
     @functools.cached_property
     def client(self) -> Client:
@@ -45,7 +49,7 @@ class Run:
 
     def show(self, answer: T, as_text: Callable[[T], object]) -> None:
         if self.as_json:
-            click.echo(encode_value(answer))
+            print_json(encode_value(answer))
         else:
             as_text(answer)
             for warning in getattr(answer, "warnings", ()):
@@ -67,7 +71,8 @@ class Run:
         """Whole ids for ids and prefixes. `-` stands for the lines of standard input."""
         names = [name for name in given if name != "-"]
         if "-" in given:
-            text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+            data, self._has_read_input = sys.stdin.buffer.read(), True
+            text = data.decode(json.detect_encoding(data), "replace")  # PowerShell writes UTF-16
             names += filter(None, map(str.strip, text.splitlines()))
         if not all(names):
             raise click.UsageError("An id cannot be empty.")
@@ -79,19 +84,31 @@ class Run:
             show_plan()
         if yes:
             return
+        if self._has_read_input and sys.stderr.isatty():  # the pipe is spent, but someone is there
+            with suppress(OSError):
+                keyboard = Path("CONIN$" if os.name == "nt" else "/dev/tty")
+                sys.stdin = self._stack.enter_context(keyboard.open())
         if not sys.stdin.isatty():
             raise click.UsageError("There is no terminal to ask at, so this needs --yes.")
-        if self.as_json:
+        if self.as_json or not sys.stdout.isatty():
             with redirect_stdout(sys.stderr):
                 show_plan()
-        click.confirm(question, abort=True, err=True)
+        click.echo(f"{question} [y/N] ", nl=False, err=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise Relayed(Notice("cli/declined", "Nothing was changed."))
 
     def refuse(self, notice: Notice) -> None:
         self.status = REFUSED
         if self.as_json:
-            click.echo(encode_error(notice))
+            print_json(encode_error(notice))
         else:
             click.echo(f"{plain(notice.message)} [{notice.code}]", err=True)
+
+
+def _disk_problem(error: OSError) -> Problem:
+    if error.errno == errno.EROFS:
+        return HomeReadOnly(path=error.filename)
+    return DiskError(reason=error)
 
 
 def runs(command: Callable[..., None]) -> Callable[..., None]:
@@ -112,8 +129,9 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            run.refuse(DiskError(reason=error).notice)
+            run.refuse(_disk_problem(error).notice)
         except KeyboardInterrupt:
+            click.echo(err=True)
             run.status = INTERRUPTED
         sys.exit(run.status)
 

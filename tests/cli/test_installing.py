@@ -1,0 +1,88 @@
+"""`install`, `uninstall` and `diagnose`, on a profile's files."""
+
+import json
+import os
+import subprocess
+
+from tests.cli.command import PROGRAM
+from tests.support.disk import tree
+from tests.support.logs import prompt, write_session
+
+NAME = "dsh-session-bridge"
+THEIRS = {
+    "name": "dsh-profile-web",
+    "description": "我的配置",
+    "dependencies": {"another-plugin": "1.0.0"},
+    "dsh": {"profile": {"bundles": ["@deepseek-ai/dsh-base", "another-plugin"], "more": [1]}},
+}
+
+
+def write_profile(home, manifest):
+    (folder := home / "profiles/web").mkdir(parents=True)
+    (folder / "package.json").write_bytes(manifest.encode())
+    (folder / "cordis.patch.yml").write_text("- id: theirs\n")
+    return folder
+
+
+def faults(cli):
+    checks = cli.value("diagnose")["installation"]
+    return {each["name"]: each["remedy"] for each in checks if not each["ok"]}
+
+
+def test_both_are_safe_to_repeat_and_keep_the_users_settings(cli):
+    profile = write_profile(cli.home, json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n")
+    before = tree(profile)
+    cli("install")
+    once = (profile / "package.json").read_bytes()
+    cli("install")
+    assert (profile / "package.json").read_bytes() == once
+    assert json.loads(once)["dsh"]["profile"]["bundles"][-2:] == ["another-plugin", NAME]
+    assert (profile / "node_modules" / NAME / "host_adapter/index.js").is_file()
+    for _ in range(2):
+        cli("uninstall")
+        assert tree(profile) == before
+
+
+def test_uninstalling_keeps_the_bin_and_says_where(cli):
+    write_session(cli.home, "session-1", prompt("Hello"))
+    cli("install")
+    cli("delete", "session-1", "--yes")
+    assert os.path.join("session-bridge", "bin") in cli("uninstall").stdout
+    assert not (cli.home / "session-bridge/index.sqlite").exists()
+    assert cli.binned() == ["session-1"]
+
+
+def test_a_manifest_that_cannot_be_understood_is_left_alone(cli):
+    profile = write_profile(cli.home, '{"dsh": ')
+    before = tree(profile)
+    for options in ((), ("--profile", "../elsewhere"), ("--profile", "typo")):
+        assert cli.refusal("install", *options) == "install/failed"
+    assert tree(cli.home / "profiles") == {f"web/{name}": each for name, each in before.items()}
+
+
+def test_the_desktop_profile_is_left_to_the_app(cli):
+    assert "Add plugin" in cli("install", "--profile", "desktop").stdout
+    assert not (cli.home / "profiles").exists()
+
+
+def test_diagnose_says_how_to_mend_the_installation(cli):
+    remedy = "Run `dsh-sessions install`."
+    assert faults(cli) == {"profile": remedy, "interpreter": remedy}
+    cli("install")
+    assert faults(cli) == {}
+    (cli.home / "session-bridge/python.json").write_text('{"python": "no-such-python"}')
+    assert faults(cli) == {"interpreter": remedy}
+
+
+def test_a_service_started_by_hand_serves_commands_and_scripts(cli):
+    write_session(cli.home, "session-1", prompt("Hello"))
+    assert cli.refusal("cookie") == "service/unavailable"
+    with subprocess.Popen([*PROGRAM, "serve"], env=cli.env, stdout=subprocess.PIPE) as service:
+        try:
+            url = json.loads(service.stdout.readline())["url"]
+            assert cli.refusal("serve") == "home/shared"
+            assert cli.value("delete", "session-1", "--yes")["moved"]
+            assert list(cli.home.glob("session-bridge/grants/*")) == []
+            assert json.loads(cli("cookie").stdout)["url"] == url
+        finally:
+            service.terminate()
