@@ -1,10 +1,16 @@
 /** The variables that our child processes get. DSH's own include API keys, so they are picked. */
-const SYSTEM =
-  /^(PATH|PATHEXT|HOME|USER|USERPROFILE|SYSTEMROOT|SYSTEMDRIVE|WINDIR|(LOCAL)?APPDATA|PROGRAMDATA|TMPDIR|TE?MP|TZ|LANG|LC_\w+|LD_LIBRARY_PATH|PYENV_\w+|DSH_SM_\w+)$/i
-const PIP = /^(PIP_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\w+|REQUESTS_CA_BUNDLE|XDG_\w+)$/i
+const SYSTEM = [
+  'PATH|HOME|USER|TMPDIR|TE?MP|TZ|LANG|LC_\\w+|LD_LIBRARY_PATH',
+  'PATHEXT|USERPROFILE|SYSTEMROOT|SYSTEMDRIVE|WINDIR|(LOCAL)?APPDATA|PROGRAMDATA',
+  'PYENV_\\w+|PYTHONUSERBASE|DSH_SM_\\w+',
+]
+const PIP = ['PIP_\\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_\\w+|REQUESTS_CA_BUNDLE|XDG_\\w+']
 
-/** @param {RegExp} pattern */
-const pick = (pattern) => Object.fromEntries(Object.entries(process.env).filter(([name]) => pattern.test(name)))
+/** @param {string[]} names */
+function pick(names) {
+  const pattern = new RegExp(`^(${names.join('|')})$`, 'i')
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => pattern.test(name)))
+}
 
 /** @param {Record<string, string | undefined>} [extra] */
 export const environment = (extra) => ({ ...pick(SYSTEM), PYTHONUTF8: '1', ...extra })

@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { isAbsolute, join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
@@ -17,8 +17,14 @@ import { Failure, lastLines } from './status.js'
 
 const WINDOWS = process.platform === 'win32'
 const REQUIREMENTS = join(PACKAGE_FOLDER, 'requirements.txt')
+// A wheel's copy of the plugin has no Python source beside it: the interpreter has that.
+const HAS_SOURCE = existsSync(REQUIREMENTS)
+const REQUIRED = HAS_SOURCE ? readFileSync(REQUIREMENTS, 'utf8') : ''
 const IS_SUITABLE = 'import sys, venv, ensurepip; sys.exit(sys.version_info < (3, 11))'
-const HAS_LIBRARIES = 'import aiohttp, ijson, msgspec, psutil, zstandard'
+const LIBRARIES = REQUIRED.match(/^\w+/gm) ?? []
+const LOADS_LIBRARIES = `import ${LIBRARIES}`
+// Quick enough for every start, since it imports none of them.
+const HAS_LIBRARIES = `import importlib.util as it; exit(not all(map(it.find_spec, ${JSON.stringify(LIBRARIES)})))`
 const STEP_MS = 15 * 60_000
 
 /**
@@ -27,31 +33,33 @@ const STEP_MS = 15 * 60_000
  */
 export async function findPython(home, options, report, signal) {
   const own = join(home, 'session-bridge')
-  // A wheel's copy of the plugin has no Python source beside it: the interpreter has that.
-  const hasSource = existsSync(join(PACKAGE_FOLDER, 'bridge', '__main__.py'))
-  /** @type {Record<string, string>} */
-  const extra = hasSource ? { PYTHONPATH: PACKAGE_FOLDER } : {}
   const recorded = attempt(() => readJson(join(own, 'python.json')).python)
-  if (recorded && !options.python && existsSync(recorded)) return { python: recorded, extra }
-  if (!hasSource) {
-    if (options.python) return { python: options.python, extra }
+  const python = options.python ?? recorded
+  if (!HAS_SOURCE) {
+    if (options.python || existsSync(recorded ?? '')) return { python, extra: {} }
     throw new Failure('no-python', recorded ? `${recorded} is gone.` : 'No interpreter is recorded.')
   }
+  const extra = { PYTHONPATH: PACKAGE_FOLDER }
+  if (python && !(await failureOf([python, '-P', '-c', HAS_LIBRARIES], signal))) return { python, extra }
   await mkdir(own, { recursive: true, mode: 0o700 })
   const prepare = () => prepared(join(own, 'venv'), candidates(home, options), options, report, signal)
   return { python: await alone(join(own, 'venv.lock'), signal, prepare), extra }
 }
 
-/** Commands, best first. Desktop's own Python cannot load native wheels on macOS, so we go on. @param {string} home @param {Options} options */
+/**
+ * Commands, best first. Desktop's own Python may not load native wheels on macOS, so we go on.
+ * @param {string} home @param {Options} options
+ */
 function candidates(home, options) {
   if (options.python) return [[options.python]]
-  const runtimes = [process.env.DSH_PRIMARY_RUNTIME, process.argv[4], join(home, 'dsh-runtimes', 'dsh-primary-runtime')]
-  const bundled = runtimes
+  const unpacked = join(home, 'dsh-runtimes', 'dsh-primary-runtime')
+  const bundled = [process.env.DSH_PRIMARY_RUNTIME, process.argv[4], unpacked]
     .map((folder) => join(folder ?? '', 'dependencies', 'python', WINDOWS ? 'python.exe' : 'bin/python3'))
     .filter((path) => isAbsolute(path) && existsSync(path))
-  const named = ['python3', 'python', 'python3.14', 'python3.13', 'python3.12', 'python3.11']
+  const named = ['python3', 'python', ...[15, 14, 13, 12, 11].map((minor) => `python3.${minor}`)]
   const managed = ['uv', 'run', '--no-project', '--no-python-downloads', '--python', '>=3.11', 'python']
-  return [...bundled.map((path) => [path]), ...(WINDOWS ? [['py', '-3']] : []), ...named.map((name) => [name]), managed]
+  const launcher = WINDOWS ? [['py', '-3']] : []
+  return [...bundled.map((path) => [path]), ...launcher, ...named.map((name) => [name]), managed]
 }
 
 /**
@@ -61,7 +69,7 @@ function candidates(home, options) {
 async function prepared(venv, commands, options, report, signal) {
   const python = join(venv, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
   const stampFile = join(venv, 'stamp')
-  const stamp = createHash('sha256').update(await readFile(REQUIREMENTS)).update(options.python ?? '').digest('hex')
+  const stamp = createHash('sha256').update(REQUIRED).update(options.python ?? '').digest('hex')
   const run = (/** @type {string[]} */ ...command) => failureOf(command, signal)
   const isStamped = (await readFile(stampFile, 'utf8').catch(() => '')) === stamp
   if (isStamped && !(await run(python, '-I', '-c', HAS_LIBRARIES))) return python
@@ -79,7 +87,7 @@ async function prepared(venv, commands, options, report, signal) {
       error = await run(python, ...pip, ...index, '-r', REQUIREMENTS)
       if (/connection|network|timed out/i.test(error)) throw new Failure('install-failed', error, true)
     }
-    error ||= await run(python, '-I', '-c', HAS_LIBRARIES)
+    error ||= await run(python, '-I', '-c', LOADS_LIBRARIES)
     if (!error) {
       await writeFile(stampFile, stamp)
       report('starting')
@@ -94,7 +102,8 @@ async function prepared(venv, commands, options, report, signal) {
 async function failureOf([program, ...args], signal) {
   signal.throwIfAborted()
   const env = environment(pipSettings())
-  const child = spawn(program, args, { env, signal, timeout: STEP_MS, windowsHide: true, stdio: ['ignore', 'pipe', 'pipe'] })
+  const child = spawn(program, args, { env, signal, timeout: STEP_MS, windowsHide: true })
+  child.stdin.destroy()
   const output = lastLines(child.stdout, child.stderr)
   const [code] = await once(child, 'close').catch((error) => [error.message])
   return code === 0 ? '' : output() || `${program}: ${code}`
@@ -113,7 +122,8 @@ async function alone(lock, signal, work) {
       if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') throw error
       await sleep(500, null, { signal })
       const holder = Number(await readFile(lock, 'utf8').catch(() => ''))
-      if (!holder || holder === process.pid || !attempt(() => process.kill(holder, 0))) await rm(lock, { force: true })
+      const isHeld = holder && holder !== process.pid && attempt(() => process.kill(holder, 0))
+      if (!isHeld) await rm(lock, { force: true })
     }
   }
   try {

@@ -1,26 +1,36 @@
 /** What the page is told while the service is not running. */
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+
 import { PACKAGE_FOLDER } from './manifest.js'
 
 /** @typedef {'starting' | 'finding' | 'creating' | 'installing' | 'ready' | 'failed'} Phase */
 /** @typedef {'no-python' | 'install-failed' | 'crashed' | 'version-mismatch'} Reason */
 /** @typedef {{ phase: Phase, reason?: Reason, detail?: string, commands?: string[] }} Status */
 
-const INSTALL = 'dsh-sessions install'
 const KEPT_CHARACTERS = 1500
 
 export class Failure extends Error {
-  /** @param {Reason} reason @param {string} detail @param {boolean} [needsPackage] */
+  /** @param {Reason} reason @param {string} detail @param {boolean} [needsPackage] the user has no command yet */
   constructor(reason, detail, needsPackage = false) {
     super(detail)
-    const commands = needsPackage
-      ? [`uv tool install "${PACKAGE_FOLDER.replace(/[\\/]$/, '')}"`, INSTALL]
-      : [INSTALL, 'dsh-sessions diagnose']
-    /** @type {Status} */
-    this.status = { phase: 'failed', reason, detail, commands }
+    this.reason = reason
+    this.needsPackage = needsPackage
   }
 
   /** @param {unknown} error */
   static from = (error) => (error instanceof Failure ? error : new Failure('crashed', String(error)))
+
+  /** @param {string} home @returns {Status} */
+  statusOn(home) {
+    // The user's terminal need not have DSH's variables.
+    const where = resolve(home) === join(homedir(), '.dsh') ? '' : ` --home "${home}"`
+    const install = `dsh-sessions install${where}`
+    const commands = this.needsPackage
+      ? [`uv tool install "${resolve(PACKAGE_FOLDER)}"`, install]
+      : [install, `dsh-sessions diagnose${where}`]
+    return { phase: 'failed', reason: this.reason, detail: this.message, commands }
+  }
 }
 
 /** @param {import('node:stream').Readable[]} streams @returns {() => string} their latest output */

@@ -21,6 +21,7 @@ export class Supervisor {
   status = { phase: 'starting' }
   /** @type {string | undefined} */
   #url
+  #readyAt = Infinity
   #run = new AbortController()
   /** @type {Promise<void> | undefined} */
   #running
@@ -65,12 +66,12 @@ export class Supervisor {
   /** @param {AbortSignal} signal */
   async #keepRunning(signal) {
     for (let failures = 0; !signal.aborted; failures += 1) {
-      const startedAt = Date.now()
+      this.#readyAt = Infinity
       const failure = await this.#runOnce(signal).catch(Failure.from)
       if (signal.aborted) return
-      if (Date.now() - startedAt > STEADY_MS) failures = 0
-      const isCrash = failure.status.reason === 'crashed'
-      this.status = isCrash && failures < QUIET_RESTARTS ? { phase: 'starting' } : failure.status
+      if (Date.now() - this.#readyAt > STEADY_MS) failures = 0
+      const isCrash = failure.reason === 'crashed'
+      this.status = isCrash && failures < QUIET_RESTARTS ? { phase: 'starting' } : failure.statusOn(this.home)
       if (!isCrash) return // only the user can mend it, and then presses Retry
       await sleep(BACK_OFF_MS[failures] ?? BACK_OFF_MS.at(-1), null, { signal }).catch(() => {})
     }
@@ -103,6 +104,7 @@ export class Supervisor {
       if (!said) return
       clearTimeout(impatience)
       this.#url = said[2]
+      this.#readyAt = Date.now()
       if (this.#url) report('ready')
       else mismatch = new Failure('version-mismatch', `adapter ${VERSION}, service ${said[1]}`)
     })
