@@ -1,6 +1,7 @@
 """Where everything is in a DSH home."""
 
 import functools
+import ntpath
 import os
 import re
 import sys
@@ -137,6 +138,7 @@ def extended(path: str) -> str:
     """The Windows spelling that lifts the limit of 260 characters, which DSH's paths can pass."""
     if path.startswith("\\\\?\\"):
         return path
+    path = ntpath.normpath(path)  # that spelling turns off Windows' own handling of / and ..
     return "\\\\?\\UNC" + path[1:] if path.startswith("\\\\") else "\\\\?\\" + path
 
 
