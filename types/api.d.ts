@@ -475,12 +475,20 @@ declare namespace Api {
     caller: Caller
     reply?: Reply | null
   }
+  interface Approval {
+    reason: string
+    displayReason: Partial<Record<string, string>>
+  }
+  interface Choice {
+    id: string
+    question: string
+    detail: string
+    options: Array<Partial<Record<string, string>>>
+  }
   interface Question {
-    via: "approval" | "question"
-    text: Partial<Record<string, string>>
-    yes: string
-    no: string
     ticket: string
+    approval: Approval | null
+    choice: Choice | null
   }
   interface ToolStep {
     text: string | null

@@ -51,11 +51,6 @@ export interface SessionSummary {
   retainedBy: { mainView?: number }
 }
 
-export type MenuEntry =
-  | { id: string; label: string; icon?: ReactNode; danger?: boolean; disabled?: boolean }
-  | { id: string; type: 'separator' }
-  | { id: string; type: 'label'; text: string }
-
 export interface Primitives {
   [icon: `Icon${string}`]: FC<{ size?: number }>
   Button: FC<ButtonHTMLAttributes<HTMLButtonElement> & {
@@ -69,7 +64,7 @@ export interface Primitives {
   Menu: FC<{
     open: boolean
     anchor: ReactNode
-    items: MenuEntry[]
+    items: { id: string; label: string; icon?: ReactNode }[]
     selectedIds?: string[]
     align?: 'start' | 'end'
     portal?: boolean

@@ -27,6 +27,8 @@ export function useListing(method, body) {
   return {
     ...answer,
     value,
+    /** The rows are still those of the previous search, tab or filter. */
+    stale: value?.identity !== identity,
     /** @type {(index: number) => Item | undefined} */
     at: (index) => value?.items[index - value.offset],
     /** Say which rows are in sight. @type {(first: number, last: number) => void} */

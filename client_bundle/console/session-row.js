@@ -17,6 +17,7 @@ const DOTS = /** @type {const} */ ({ running: 'ongoing', waiting: 'warning', idl
  * @typedef {object} ListState
  * @property {import('./selection.js').Selection<Api.Selected>} selection
  * @property {import('./view.js').ConsoleView['sort']} sort
+ * @property {boolean} searching
  * @property {Set<string>} unfolded
  * @property {(id: string) => void} toggleFold
  * @property {string} [previewedId]
@@ -94,7 +95,7 @@ export function SessionRow({ row, index, tabIndex, list }) {
         row.turns !== null && t('count.turns', { n: row.turns }),
         row.attachments > 0 && t('count.attachments', { n: row.attachments }),
       ],
-      excerpt: row.match && h(Snippet, { match: row.match }),
+      excerpt: row.match ? h(Snippet, { match: row.match }) : list.searching && (row.firstPrompt ?? t('fact.noPrompt')),
       unfold: row.subagents > 0 && h('button', {
         type: 'button', className: 'sb-pill sb-unfold', 'aria-expanded': unfolded, tabIndex,
         onClick: () => list.toggleFold(sessionId),

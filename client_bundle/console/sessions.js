@@ -60,7 +60,8 @@ export function Sessions({ listing, selector, clearSearch, previewedId, onPrevie
     if (!next.delete(id)) next.add(id)
     setUnfolded(next)
   }
-  const list = { selection, sort, unfolded, toggleFold, previewedId, onPreview }
+  const searching = Boolean(selector.query)
+  const list = { selection, sort, searching, unfolded, toggleFold, previewedId, onPreview }
 
   const { value } = listing
   if (!value) return box('column', h(Pending, { answer: listing }))
@@ -71,9 +72,9 @@ export function Sessions({ listing, selector, clearSearch, previewedId, onPrevie
   return h(Fragment, null,
     !value.complete && box('column', h(IndexProgress, { label: t('console.indexing'), progress: value.progress })),
     value.total === 0 ? (value.complete ? empty : box('column', h(Waiting))) : h(VirtualList, {
-      key: value.identity,
+      key: `${value.identity} ${searching}`,
       label: t('console.title'),
-      rowHeight: selector.query ? TALL_ROW_HEIGHT : ROW_HEIGHT,
+      rowHeight: searching ? TALL_ROW_HEIGHT : ROW_HEIGHT,
       listing,
       draw: (/** @type {any} */ row, index, tabIndex) => h(SessionRow, { key: row.sessionId, row, index, tabIndex, list }),
     }),

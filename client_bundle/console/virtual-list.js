@@ -9,7 +9,7 @@ const MAIN = '.sb-row-main'
  * @param {object} props
  * @param {string} props.label
  * @param {number} props.rowHeight
- * @param {{ value?: { total: number }, at(index: number): T | undefined,
+ * @param {{ value?: { total: number }, stale: boolean, at(index: number): T | undefined,
  *   watch(first: number, last: number): void }} props.listing
  * @param {(item: T, index: number, tabIndex: number) => Child} props.draw
  */
@@ -57,7 +57,7 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     arrive()
   }
 
-  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, onKeyDown },
+  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown },
     h('div', { role: 'list', 'aria-label': label, className: 'sb-column', style: { height: virtual.getTotalSize() } },
       rows.map(({ index, start }) => {
         const item = listing.at(index)

@@ -29,9 +29,10 @@ export const ConfirmButton = ({ label, onClick, danger, disabled, busy }) => h(u
  * @param {Confirm | false} [props.confirm]
  * @param {Child} [props.aside] Buttons at the other end of the footer.
  * @param {Child} [props.pinned] What must stay in sight above the buttons: ticks and failures.
+ * @param {boolean} [props.footless] For a body that has buttons of its own.
  * @param {Child} [props.children]
  */
-export function Dialog({ title, description, close, confirm, aside, pinned, children }) {
+export function Dialog({ title, description, close, confirm, aside, pinned, footless, children }) {
   // Closing does not take back what was confirmed, so by then it is no longer called "Cancel".
   const wayOut = t(confirm && !confirm.busy ? 'cancel' : 'close')
   return h(ui.Modal, {
@@ -42,7 +43,7 @@ export function Dialog({ title, description, close, confirm, aside, pinned, chil
     onClose: close,
     className: 'sb-dialog',
     contentClassName: 'sb-dialog-content',
-    footer: h(Fragment, null,
+    footer: footless ? undefined : h(Fragment, null,
       box('dialog-aside', aside),
       h(ui.Button, { variant: 'outline', 'data-modal-autofocus': true, onClick: close }, wayOut),
       confirm && h(ConfirmButton, confirm)),

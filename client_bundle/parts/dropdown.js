@@ -4,7 +4,7 @@ import { h, ui, useState } from '../dsh/runtime.js'
 /**
  * @typedef {object} Choice
  * @property {string} label
- * @property {() => void} [choose] Without it, the entry is a heading.
+ * @property {() => void} choose
  * @property {boolean} [selected]
  * @property {Child} [icon]
  */
@@ -23,14 +23,12 @@ export function Dropdown({ choices, align, ...button }) {
     anchor: h('button', {
       type: 'button', 'aria-haspopup': 'menu', 'aria-expanded': open, onClick: () => setOpen(!open), ...button,
     }),
-    items: choices.map(({ label, icon, choose }, index) => choose
-      ? { id: `${index}`, label, icon }
-      : { id: `${index}`, type: /** @type {const} */ ('label'), text: label }),
+    items: choices.map(({ label, icon }, index) => ({ id: `${index}`, label, icon })),
     selectedIds: choices.flatMap((choice, index) => (choice.selected ? `${index}` : [])),
     onClose: () => setOpen(false),
     onSelect(id) {
       setOpen(false)
-      choices[Number(id)].choose?.()
+      choices[Number(id)].choose()
     },
   })
 }

@@ -28,6 +28,6 @@ export const PluginPage = () => box('settings',
   h(ServiceState, { whenReady: h(ConsoleLink, { about: t('service.ready') }) }))
 
 /** @param {{ close(): void }} props */
-const SettingsDialog = ({ close }) => h(Dialog, { title: t('settings.title'), close }, h(SettingsForm))
+const SettingsDialog = ({ close }) => h(Dialog, { title: t('settings.title'), close, footless: true }, h(SettingsForm))
 
 export const openSettings = () => void openDialog(SettingsDialog, {})

@@ -1,0 +1,32 @@
+"""Each module shares one real DSH; each test opens a browser of its own."""
+
+import asyncio
+from collections.abc import AsyncIterator
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import expect
+
+from tests.rig.homes import make_home
+from tests.rig.host import WAIT_SECONDS, Host
+from tests.rig.model import Json
+from tests.rig.plugin import running_bridge
+
+expect.set_options(timeout=WAIT_SECONDS * 1000)
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def host(tmp_path_factory: pytest.TempPathFactory) -> AsyncIterator[Host]:
+    """DSH on a home that starts empty."""
+    async with running_bridge(tmp_path_factory.mktemp("empty")) as running:
+        yield running
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def small(tmp_path_factory: pytest.TempPathFactory) -> AsyncIterator[tuple[Host, Json]]:
+    """DSH on the `small` home, indexed, and the truth about that home."""
+    root = tmp_path_factory.mktemp("small")
+    truth = await asyncio.to_thread(make_home, root)
+    async with running_bridge(root) as running:
+        await running.indexed()
+        yield running, truth

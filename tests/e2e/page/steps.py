@@ -1,0 +1,165 @@
+"""What a user does in the page, in words that the tests share."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from playwright.async_api import Locator, Page, Response, Route, expect
+
+from tests.rig.host import WAIT_SECONDS, Host
+from tests.rig.model import Hang, Json
+from tests.rig.page import open_page, open_session_menu, session_row
+
+METHODS = "**/api/session-maintenance/"
+REFUSED = [r"status of (409|503)"]  # Chromium logs every refusal as an error
+MARKUP = '<img src=x onerror="document.title=`pwned`"><b>bold</b> {n}'
+
+
+@asynccontextmanager
+async def open_window(host: Host, **options: Any) -> AsyncIterator[Page]:
+    """`open_page`, once the plugin is in it and DSH's new blank session has moved the rows."""
+    async with open_page(host, **options) as page:
+        await page.locator(".sb-footer").wait_for()
+        await page.locator('[data-row-key^="session:"][aria-selected="true"]').wait_for()
+        yield page
+
+
+async def new_sessions(host: Host, *titles: str, prompt: str = "About {}") -> list[str]:
+    """One answered session for each title, in a new workspace, which a page opens unfolded."""
+    workspace = await host.create_workspace(f"project-{uuid.uuid4().hex[:6]}")
+    ids = []
+    for title in titles:
+        ids.append(session := await host.create_session(workspace))
+        await host.prompt(session, prompt.format(title))
+        await host.rpc("session/rename", request={"sessionId": session, "title": title})
+    return ids
+
+
+async def keep_busy(host: Host, session: str) -> Hang:
+    """Start a turn that lasts until it is stopped or released."""
+    hang, trigger = Hang(), f"#{uuid.uuid4().hex}"
+    host.model.script(trigger, hang)
+    await host.prompt(session, trigger, wait=False)
+    await asyncio.wait_for(hang.reached.wait(), WAIT_SECONDS)
+    return hang
+
+
+def is_stored(host: Host, session: str) -> bool:
+    return any(host.home.glob(f"sessions/*/{session}"))
+
+
+async def eventually(check: Callable[[], Awaitable[object]]) -> None:
+    async with asyncio.timeout(WAIT_SECONDS):
+        while not await check():
+            await asyncio.sleep(0.1)
+
+
+def button(scope: Page | Locator, name: str) -> Locator:
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def dialog(page: Page) -> Locator:
+    """The topmost of the plugin's dialogs."""
+    return page.locator(".sb-dialog").last
+
+
+def toast(page: Page, text: str) -> Locator:
+    return page.get_by_role("alert").filter(has_text=text)
+
+
+def composer(page: Page) -> Locator:
+    return page.locator('[contenteditable="true"]')
+
+
+async def choose(page: Page, session: str, item: str) -> None:
+    """Pick an item of a sidebar row's menu."""
+    menu = await open_session_menu(page, session)
+    await menu.get_by_role("menuitem", name=item).click()
+
+
+async def ask_to_delete(page: Page, session: str) -> Locator:
+    await choose(page, session, "Delete permanently…")
+    return dialog(page)
+
+
+async def show_session(page: Page, session: str) -> None:
+    await session_row(page, session).click()
+    await expect(session_row(page, session)).to_have_attribute("aria-selected", "true")
+
+
+async def open_console(page: Page, name: str = "Sessions") -> None:
+    await button(page, name).click()
+    await page.locator(".sb-tabs .sb-count").first.wait_for()
+
+
+def tab(page: Page, name: str) -> Locator:
+    return page.get_by_role("tab", name=name)
+
+
+def rows(page: Page) -> Locator:
+    return page.locator(".sb-row")
+
+
+def row(page: Page, session: str) -> Locator:
+    return page.locator(f'.sb-row[data-session="{session}"]')
+
+
+async def row_action(page: Page, session: str, name: str) -> None:
+    await row(page, session).hover()
+    await button(row(page, session), name).click()
+
+
+async def search(page: Page, query: str) -> None:
+    def is_answer(response: Response) -> bool:
+        return response.url.endswith("/list") and response.request.post_data_json["query"] == query
+
+    async with page.expect_response(is_answer):
+        await page.get_by_role("searchbox", name="Search sessions").fill(query)
+    await expect(page.locator('.sb-console [aria-busy="true"]')).to_have_count(0)
+
+
+async def pick(page: Page, menu: str, item: str) -> None:
+    """Choose from one of the console's menus."""
+    await page.locator(".sb-console").get_by_role("button", name=menu).first.click()
+    await page.get_by_role("menuitem", name=item, exact=True).click()
+
+
+def bar(page: Page) -> Locator:
+    return page.get_by_role("group", name="Selected sessions")
+
+
+async def open_settings(page: Page) -> Locator:
+    await page.locator('[data-slot="sidebar.settings"]').get_by_role("button").first.click()
+    await page.get_by_role("menuitem").first.click()
+    await page.get_by_role("dialog").get_by_text("Session Bridge").click()
+    return page.locator(".sb-settings")
+
+
+def refuse(code: str, status: int = 409, **details: object) -> Callable[[Route], Awaitable[None]]:
+    """A route handler that answers with an error in the service's place."""
+    error = {"code": code, "message": f"The service's own words for {code}", "details": details}
+    return lambda route: route.fulfill(status=status, json={"ok": False, "error": error})
+
+
+def amend(change: Callable[[Json], None]) -> Callable[[Route], Awaitable[None]]:
+    """A route handler that lets the service answer, and then changes the value."""
+
+    async def handle(route: Route) -> None:
+        answer = await (await route.fetch()).json()
+        change(answer["value"])
+        await route.fulfill(json=answer)
+
+    return handle
+
+
+async def in_module(page: Page, path: str, body: str) -> Json:
+    """Run `body`, with `module` bound to the instance of one of the page's modules."""
+    return await page.evaluate(
+        f"""async () => {{
+            const {{ main }} = await (await fetch('api/session-bridge/ui')).json()
+            const module = await import(new URL('{path}', new URL(main, document.baseURI)))
+            {body}
+        }}"""
+    )
