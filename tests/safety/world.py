@@ -65,6 +65,9 @@ class World:
         assert _dropping(self.read_stores(), ["ghost"]) == self._stores_given(states)
         return states
 
+    def changed(self):
+        return {head: state for head, state in self.states().items() if state != "whole"}
+
     def _state_of(self, head, now):
         entries = [path.parents[2] for path in self.bin.glob(f"*/sessions/*/{head}")]
         logs = _only(self.before, [f"/{each}/" for each in FAMILIES[head]])

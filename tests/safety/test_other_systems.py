@@ -1,0 +1,182 @@
+"""What Windows and macOS do differently, as far as it can be played on any system."""
+
+import ast
+import errno
+import hashlib
+import os
+import stat
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+import bridge
+from bridge.home import files, processes
+from bridge.home.layout import Home, Roots, extended, unextended
+from bridge.home.semaphore import holding_semaphore
+from bridge.home.services import other_services
+from tests.rig.plugin import REPOSITORY
+from tests.safety.world import HEAD
+from tests.support.service import stopped_service
+
+LOCK = "C:\\Users\\Zoë\\.dsh\\sessions\\--C-项目--\\Session-1\\session.lock"
+WAIT_TIMEOUT = 0x102
+
+
+class Kernel:
+    """Named semaphores as kernel32 keeps them: each lives until its last handle is closed."""
+
+    def __init__(self):
+        self.handles, self.counts = {}, {}
+        self.CreateSemaphoreW = lambda *arguments: self._create(*arguments)  # it takes attributes
+
+    def _create(self, _, initial, most, name):
+        assert (initial, most) == (1, 1)
+        self.counts.setdefault(name, initial)
+        self.handles[handle := max(self.handles, default=2**40) + 4] = name
+        return handle
+
+    def WaitForSingleObject(self, handle, milliseconds):
+        name = self.handles[handle.value]
+        assert milliseconds == 0
+        was_free, self.counts[name] = self.counts[name], 0
+        return 0 if was_free else WAIT_TIMEOUT
+
+    def ReleaseSemaphore(self, handle, count, _):
+        self.counts[self.handles[handle.value]] += count
+
+    def CloseHandle(self, handle):
+        if (name := self.handles.pop(handle.value)) not in self.handles.values():
+            del self.counts[name]
+
+
+def test_the_semaphore_has_the_name_that_dsh_gives_it_and_excludes_a_second_holder():
+    kernel = Kernel()
+    name = "Local\\dsh-session-lock-" + hashlib.sha256(LOCK.lower().encode()).hexdigest()
+    with holding_semaphore(kernel, extended(LOCK)) as first:
+        with holding_semaphore(kernel, LOCK.upper()) as second:
+            assert (first, second) == (True, False)
+        assert kernel.counts == {name: 0}  # the one that lost gave nothing back
+    assert (kernel.handles, kernel.counts) == ({}, {})
+
+
+def test_the_semaphore_is_given_back_after_an_error():
+    kernel = Kernel()
+    with pytest.raises(KeyError), holding_semaphore(kernel, LOCK):
+        watcher = kernel.CreateSemaphoreW(None, 1, 1, *kernel.counts)
+        raise KeyError
+    assert (list(kernel.handles), list(kernel.counts.values())) == ([watcher], [1])
+
+
+def test_a_semaphore_that_cannot_be_made_counts_as_held():
+    kernel = SimpleNamespace(CreateSemaphoreW=lambda *_: None)
+    with holding_semaphore(kernel, LOCK) as held:
+        assert not held
+
+
+@pytest.mark.parametrize(
+    ("given", "long", "plain"),
+    [
+        ("C:\\a b\\.dsh", "\\\\?\\C:\\a b\\.dsh", "C:\\a b\\.dsh"),
+        ("\\\\nas\\share\\dsh", "\\\\?\\UNC\\nas\\share\\dsh", "\\\\nas\\share\\dsh"),
+        ("\\\\?\\C:\\a", "\\\\?\\C:\\a", "C:\\a"),
+        ("C:/a/../b/", "\\\\?\\C:\\b", "C:\\b"),  # Windows does not tidy a long path itself
+    ],
+)
+def test_long_paths_on_windows(given, long, plain):
+    assert (extended(given), unextended(long)) == (long, plain)
+
+
+async def test_a_delete_works_where_read_only_files_cannot_be_unlinked(world, monkeypatch):
+    unlink = os.unlink
+
+    def as_on_windows(path, **options):
+        if not os.lstat(path).st_mode & stat.S_IWUSR:
+            raise PermissionError(errno.EACCES, "Access is denied", os.fspath(path))
+        unlink(path, **options)
+
+    monkeypatch.setattr(os, "unlink", as_on_windows)
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    async with stopped_service(world.root) as service:
+        for method in ("moveToBin", "restore", "delete"):
+            await service.call(method, sessionId=HEAD)
+        await service.maintenance.settle()
+    assert world.changed() == {HEAD: "gone"}
+
+
+def test_a_folder_is_removed_once_a_deleted_file_in_it_is_closed(root, monkeypatch):
+    rmdir, failures = os.rmdir, [OSError(errno.ENOTEMPTY, "The directory is not empty")]
+
+    def as_on_windows(path):
+        if failures:
+            raise failures.pop()
+        rmdir(path)
+
+    (root / "folder").mkdir()
+    monkeypatch.setattr(os, "rmdir", as_on_windows)
+    files.erase(root / "folder")
+    assert not (root / "folder").exists()
+
+
+async def test_the_bin_works_where_there_are_no_hard_links(world, monkeypatch):
+    def as_on_exfat(*_, **__):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    monkeypatch.setattr(os, "link", as_on_exfat)
+    async with stopped_service(world.root) as service:
+        await service.call("moveToBin", sessionId=HEAD)
+        assert world.changed() == {HEAD: "binned"}
+        await service.call("restore", sessionId=HEAD)
+        assert world.changed() == {}
+        await service.call("delete", sessionId=HEAD)
+        await service.maintenance.settle()
+    assert world.changed() == {HEAD: "gone"}
+
+
+@pytest.mark.parametrize(
+    ("command", "is_dsh"),
+    [
+        (["C:\\Program Files\\DeepSeek Harness\\DeepSeek Harness.exe"], True),
+        (["C:\\nodejs\\node.exe", "C:\\npm\\node_modules\\@deepseek-ai\\dsh\\lib\\bin.js"], True),
+        (["C:\\Python\\python.exe", "C:\\Python\\Scripts\\dsh.exe", "web"], True),
+        (["/Applications/DeepSeek Harness.app/Contents/MacOS/DeepSeek Harness"], True),
+        (["node", "--no-warnings", "/opt/homebrew/bin/dsh", "web"], True),
+        (["/Library/Python.framework/Python.app/Contents/MacOS/Python", "/venv/bin/dsh"], True),
+        (["C:\\Python\\python.exe", "C:\\Python\\Scripts\\dsh-sessions.exe"], False),
+        (["vim", "/usr/local/bin/dsh"], False),
+        ([], False),
+    ],
+)
+def test_dsh_is_known_by_its_command_line(command, is_dsh):
+    assert processes._is_dsh(SimpleNamespace(cmdline=lambda: command)) == is_dsh
+
+
+def test_no_posix_only_call_is_made_without_asking_for_the_platform():
+    """mypy checks the names that Windows lacks. These are there, but raise."""
+    raising = {"add_signal_handler", "start_unix_server", "dir_fd", "preexec_fn", "pass_fds"}
+    for path in Path(bridge.__file__).parent.rglob("*.py"):
+        nodes = ast.walk(ast.parse(path.read_bytes()))
+        names = {getattr(node, "attr", None) or getattr(node, "arg", None) for node in nodes}
+        assert not names & raising, path
+
+
+def test_a_killed_service_is_not_taken_for_a_living_one(home):
+    program = f"""
+import sys
+from bridge.home.layout import Home, Roots
+from bridge.home.services import advertised
+(home := Home(Roots({str(home)!r}))).prepare()
+with advertised(home, "http://127.0.0.1:1"):
+    print(flush=True)
+    sys.stdin.read()
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], cwd=REPOSITORY, **pipes) as service:
+        service.stdout.readline()
+        assert len(other_services(Home(Roots(str(home))))) == 1
+        service.kill()
+        service.communicate()
+    assert other_services(Home(Roots(str(home)))) == []
+    assert os.listdir(home / "session-bridge/services") == []
