@@ -60,11 +60,14 @@ async def remove_sessions(
 
 
 async def _recheck(core: Core, ids: list[str]) -> None:
+    site = core.site
     await asyncio.sleep(RECHECK_SECONDS)
     async with core.writer.writing():
-        present = set(await core.site.host.residents())
-        present |= (await core.site.catalog.refresh()).by_id.keys()
-        if back := await drop_written_back(core.site, [n for n in ids if n not in present]):
+        residents, on_disk = await site.host.residents(), (await site.catalog.refresh()).by_id
+        cold = [each for each in ids if each not in residents]
+        # A release that we gave up on can still end, and takes the row of a kept session along.
+        await site.announce([each for each in cold if each in on_disk], removed=False)
+        if back := await drop_written_back(site, [each for each in cold if each not in on_disk]):
             log.warning("written back and removed again", ids=back)
 
 

@@ -1,5 +1,6 @@
 """Write down a removal before any of it is done."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -22,9 +23,7 @@ class Intent:
     keep_attachments: bool = False
 
 
-def manifests_for(
-    site: Site, plan: Plan, intent: Intent, uploads: dict[str, list[str]]
-) -> list[Manifest]:
+def manifests_for(site: Site, plan: Plan, intent: Intent) -> list[Manifest]:
     """One for each family. A permanent delete needs no words and no places, so it notes none."""
     registry, binning = plan.registry, not intent.permanent
     places = Places.of(site.bin.contents().entries if binning else [])
@@ -41,7 +40,6 @@ def manifests_for(
             archived=target.id in registry.archived,
             pinned=pins.get(target.id),
             reminders=target.reminders,
-            uploads=uploads.get(target.id, []),
         )
 
     def manifest(family: Family) -> Manifest:
@@ -75,7 +73,6 @@ def _memberships(registry: Registry, places: Places, ids: set[str]) -> dict[str,
 
 
 def begin(site: Site, manifests: list[Manifest], intent: Intent) -> list[Entry]:
-    """Only a permanent delete may use the reserve, since only it gives room back."""
     entries = [Entry.new(site.home, manifest) for manifest in manifests]
 
     def write() -> None:
@@ -91,8 +88,17 @@ def begin(site: Site, manifests: list[Manifest], intent: Intent) -> list[Entry]:
                     entry.erase()
             raise
 
+    with_room(site, intent, write)
+    return entries
+
+
+def amend(site: Site, entry: Entry, intent: Intent) -> None:
+    with_room(site, intent, lambda: files.write_json(entry.path / MANIFEST, entry.manifest))
+
+
+def with_room(site: Site, intent: Intent, write: Callable[[], None]) -> None:
+    """Only a permanent delete may use the reserve, since only it gives room back."""
     if intent.permanent:
         with_reserve(site.home, write)
     else:
         write()
-    return entries

@@ -19,12 +19,11 @@ from bridge.contract.errors import (
 )
 from bridge.home import files
 from bridge.home.reminders import describe
-from bridge.home.reserve import with_reserve
 from bridge.host.base import Gate
 from bridge.removal import transfer
-from bridge.removal.entry import MANIFEST, Entry
+from bridge.removal.entry import Entry
 from bridge.removal.finish import Outcome, finish
-from bridge.removal.journal import Intent, begin, manifests_for
+from bridge.removal.journal import Intent, amend, begin, manifests_for, with_room
 from bridge.removal.plan import Family, Plan, plan_removal
 from bridge.removal.rollback import roll_back
 from bridge.removal.site import Site, as_problem
@@ -66,9 +65,8 @@ async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = Tru
         return outcomes
     plan = replace(plan, families=[family for family, _ in going])
     async with site.host.gate(plan.ids) as gate:
-        uploads = await _unsent_uploads(site, plan)
         entries = await asyncio.to_thread(
-            lambda: begin(site, manifests_for(site, plan, intent, uploads), intent)
+            lambda: begin(site, manifests_for(site, plan, intent), intent)
         )
         removals = [_Removal(f, entry, o) for (f, o), entry in zip(going, entries, strict=True)]
         run = _Run(site, plan, intent, gate, removals)
@@ -99,16 +97,6 @@ async def _blocker(site: Site, family: Family, intent: Intent) -> Problem | None
     return None
 
 
-async def _unsent_uploads(site: Site, plan: Plan) -> dict[str, list[str]]:
-    """DSH forgets them when it releases their session."""
-    if not any(member.resident for family in plan.families for member in family.members):
-        return {}
-    try:
-        return await site.host.unsent_uploads()
-    except HostUnsupported:
-        return {}
-
-
 @dataclass
 class _Run:
     """The steps between the journal and the commit. A family that fails drops out."""
@@ -129,7 +117,8 @@ class _Run:
         # A page can open a session at any moment until its folder has moved, so try a few times.
         for pause in (*_LEASE_PAUSES, None):
             await self._quieten(waiting, deadline)
-            locked = await asyncio.to_thread(self._take, waiting)
+            reopened = [each for each in waiting if isinstance(each.outcome.error, StillAttached)]
+            locked = reopened + await asyncio.to_thread(self._take, waiting)
             if not locked or pause is None:
                 break
             for removal in locked:
@@ -183,14 +172,14 @@ class _Run:
     def _amend_manifest(self, removal: _Removal, plan: Plan) -> None:
         entry, known = removal.entry, {member.id: member for member in removal.entry.members}
         (manifest,) = manifests_for(
-            self.site, replace(plan, families=[removal.family]), self.intent, {}
+            self.site, replace(plan, families=[removal.family]), self.intent
         )
         for member in manifest.members:
             if member.id in known:
                 known[member.id].reminders |= member.reminders
             else:
                 entry.members.append(member)
-        files.write_json(entry.path / MANIFEST, entry.manifest)
+        amend(self.site, entry, self.intent)
         removal.outcome.ids = entry.ids
 
     def _mind_the_gate(self, removal: _Removal) -> None:
@@ -206,6 +195,7 @@ class _Run:
         try:
             async with asyncio.timeout(_left_until(deadline)):
                 await self._flush(ids)
+                await self._note_uploads(removal.entry)
                 await host.release(ids, even_if_running=self.intent.force)
         except TimeoutError:
             removal.outcome.error = _timeout(removal.family)
@@ -225,6 +215,15 @@ class _Run:
             if not self.intent.permanent:  # a full disk must not keep a log that is to be erased
                 raise
 
+    async def _note_uploads(self, entry: Entry) -> None:
+        """At the last moment: DSH forgets what is unsent when it releases a session."""
+        with suppress(HostUnsupported):
+            unsent = await self.site.host.unsent_uploads()
+            if holders := [member for member in entry.members if unsent.get(member.id)]:
+                for member in holders:
+                    member.uploads = sorted({*member.uploads, *unsent[member.id]})
+                await asyncio.to_thread(amend, self.site, entry, self.intent)
+
     def _take(self, removals: list[_Removal]) -> list[_Removal]:
         """Returns those whose lease somebody holds."""
         locked = []
@@ -234,7 +233,7 @@ class _Run:
                     take = partial(
                         transfer.take, removal.entry, member, permanent=self.intent.permanent
                     )
-                    with_reserve(self.site.home, take) if self.intent.permanent else take()
+                    with_room(self.site, self.intent, take)
             except (SessionLocked, OSError) as error:
                 removal.outcome.error = as_problem(self.site.home, error)
                 locked += [removal] * isinstance(error, SessionLocked)
