@@ -105,10 +105,10 @@ export default {
   'service.installing': 'Setting up: installing packages…',
   'service.ready': 'The service is running.',
   'service.failed': 'The Session Bridge service is not running.',
-  'service.no-python': 'It needs Python 3.11 or newer, and none was found.',
+  'service.no-python': 'It needs Python 3.11 or newer, and none was found. Install Python (python.org) and retry, or use uv, which fetches one.',
   'service.install-failed': 'Its packages could not be installed. Check the network connection.',
   'service.crashed': 'It stopped unexpectedly.',
-  'service.version-mismatch': 'The plugin and the service are different versions.',
+  'service.version-mismatch': 'The plugin and the service are different versions. Restart DSH.',
   'service.output': 'Last output',
   'service.run': 'Run this in a terminal, then retry:',
 }

@@ -105,10 +105,10 @@ export default {
   'service.installing': '正在准备：安装依赖…',
   'service.ready': '服务运行正常。',
   'service.failed': '会话管家服务未运行。',
-  'service.no-python': '需要 Python 3.11 或更高版本，但没有找到。',
+  'service.no-python': '需要 Python 3.11 或更高版本，但没有找到。请安装 Python（python.org）后重试，或使用 uv，它会自动下载。',
   'service.install-failed': '依赖安装失败，请检查网络连接。',
   'service.crashed': '服务意外退出。',
-  'service.version-mismatch': '插件与服务的版本不一致。',
+  'service.version-mismatch': '插件与服务的版本不一致，请重启 DSH。',
   'service.output': '最近的输出',
   'service.run': '请在终端中运行以下命令，然后重试：',
 }

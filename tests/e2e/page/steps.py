@@ -24,6 +24,7 @@ async def open_window(host: Host, **options: Any) -> AsyncIterator[Page]:
         await page.locator(".sb-footer").wait_for()
         await page.locator('[data-row-key^="session:"][aria-selected="true"]').wait_for()
         yield page
+        await page.unroute_all(behavior="ignoreErrors")  # a poll may still be in a handler
 
 
 async def new_sessions(host: Host, *titles: str, prompt: str = "About {}") -> list[str]:

@@ -1,7 +1,7 @@
 """The console's list, search, preview and usage, against the truth about a generated home."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pytest
@@ -52,16 +52,17 @@ async def listed(page: Page, truth: Json) -> list[str]:
     return [each for each in ids if each in truth["sessions"]]
 
 
-async def expect_rows(page: Page, truth: Json, ids: list[str], *, ordered: bool = False) -> None:
-    arrange = list if ordered else sorted
+async def expect_rows(
+    page: Page, truth: Json, ids: list[str], by: Callable[[Json], int] = lambda _: 0
+) -> None:
+    """These sessions and no others, in falling order of `by`; ties may come in any order."""
 
     async def matches() -> bool:
-        return arrange(await listed(page, truth)) == arrange(ids)
+        found = await listed(page, truth)
+        values = [by(truth["sessions"][each]) for each in found]
+        return sorted(found) == sorted(ids) and values == sorted(values, reverse=True)
 
-    try:
-        await eventually(matches)
-    except TimeoutError:
-        assert arrange(await listed(page, truth)) == arrange(ids)
+    await eventually(matches)
 
 
 async def test_tabs_sorts_and_filters(small: tuple[Host, Json]) -> None:
@@ -77,8 +78,7 @@ async def test_tabs_sorts_and_filters(small: tuple[Host, Json]) -> None:
         await expect(tab(page, "All")).to_have_text(f"All{await rows(page).count()}")
 
         await pick(page, "Sort", "Largest")
-        by_size = sorted(sessions, key=lambda each: -family_bytes(truth, each))
-        await expect_rows(page, truth, ids_of(by_size), ordered=True)
+        await expect_rows(page, truth, ids_of(sessions), lambda each: family_bytes(truth, each))
 
         await pick(page, "Turns", "At most 1 turn")
         await expect_rows(page, truth, ids_of(each for each in sessions if each["turns"] <= 1))
@@ -101,8 +101,7 @@ async def test_tabs_sorts_and_filters(small: tuple[Host, Json]) -> None:
         await page.reload()
         await open_console(page)
         await expect(tab(page, "Archived")).to_have_text(f"Archived{len(archived)}")
-        by_age = sorted(archived, key=lambda each: -each["created_at"])
-        await expect_rows(page, truth, ids_of(by_age), ordered=True)
+        await expect_rows(page, truth, ids_of(archived), lambda each: each["created_at"])
         await expect(rows(page).first).to_contain_text("Archived")
         await expect(rows(page).first.locator("time")).to_have_attribute("title", re.compile("20"))
 
@@ -205,5 +204,5 @@ async def test_the_list_is_usable_while_it_is_being_indexed(small: tuple[Host, J
         await open_console(page)
         await expect(page.get_by_role("progressbar", name="75%")).to_be_visible()
         await expect(rows(page).first).to_be_visible()
-        await page.unroute(f"{METHODS}list")
+        partial.clear()
         await expect(page.get_by_role("progressbar")).to_have_count(0)

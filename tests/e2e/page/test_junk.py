@@ -106,7 +106,7 @@ async def test_progress_dead_rows_and_failures(small: tuple[Host, Json]) -> None
         await button(page, "Clean invalid sessions").click()
         await expect(junk_class(page, "Dead rows")).to_contain_text("1 item")
         await expect(junk_class(page, "Unused attachments")).to_contain_text("25%")
-        await page.unroute(f"{METHODS}scanJunk")
+        halfway.clear()
         await expect(dialog(page).get_by_role("progressbar")).to_have_count(0)
 
         fail = amend(lambda value: value["failed"].append({**failure, "details": {}}))
