@@ -5,7 +5,12 @@ import { PACKAGE_FOLDER, readJson } from './manifest.js'
 import { attempt } from './private.js'
 import { send } from './proxy.js'
 
-/** @typedef {{ via: string, text: { en: string }, yes: string, no: string, ticket: string }} Question */
+/** @typedef {{ ticket: string, approval: object | null, choice: object | null }} Question */
+
+const OUTPUT = {
+  schema: { type: 'string' },
+  render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }],
+}
 
 /**
  * The tools are there from the start, so that a first prompt does not wait for the service.
@@ -41,8 +46,8 @@ export function makeToolSwitch(ctx, service) {
         for (const definition of definitions) {
           scope.tools.register({
             ...definition,
-            output: { schema: { type: 'string' }, render: (/** @type {unknown} */ _, /** @type {string} */ text) => [{ type: 'text', text }] },
-            execute: (/** @type {unknown} */ args, /** @type {unknown} */ exec) => execute(definition.name, args, exec),
+            output: OUTPUT,
+            execute: execute.bind(null, definition.name),
           })
         }
       })
@@ -56,13 +61,12 @@ export function makeToolSwitch(ctx, service) {
 }
 
 /** @param {Host} ctx @param {Question} question @param {any} exec @returns {Promise<string>} */
-async function answerTo(ctx, { via, text, yes, no }, { agent, name, callId, signal }) {
-  const asker = ctx.get(via === 'approval' ? 'approval' : 'userQuestions')
+async function answerTo(ctx, { approval, choice }, { agent, name, callId, signal }) {
+  const asker = ctx.get(approval ? 'approval' : 'userQuestions')
   if (!asker) return 'unavailable'
-  if (via === 'approval') return asker.request({ agent, toolName: name, callId, signal, reason: text.en, displayReason: text })
-  const questions = [{ id: name, question: text.en, options: [{ label: no }, { label: yes }] }]
+  if (approval) return asker.request({ agent, toolName: name, callId, signal, ...approval })
   try {
-    const [{ selected, custom }] = (await asker.ask({ agent, signal, questions })).answers
+    const [{ selected, custom }] = (await asker.ask({ agent, signal, questions: [choice] })).answers
     return [...selected, custom ?? ''].join('')
   } catch (error) {
     return /** @type {{ code?: string }} */ (error).code === 'NO_PROVIDER' ? 'unavailable' : 'cancelled'

@@ -13,14 +13,28 @@ class Caller(Model, forbid_unknown_fields=True):
     approval_policy: str | None = None
 
 
-class Question(Model):
-    """What a person must be asked. Only `yes` counts as agreement."""
+class Approval(Model):
+    """As DSH's `approval.request` takes it."""
 
-    via: Literal["approval", "question"]
-    text: dict[str, str]
-    yes: str
-    no: str
+    reason: str
+    display_reason: dict[str, str]
+
+
+class Choice(Model):
+    """As DSH's `userQuestions.ask` takes it."""
+
+    id: str
+    question: str
+    detail: str
+    options: list[dict[str, str]]
+
+
+class Question(Model):
+    """What a person must be asked, in one of DSH's two ways."""
+
     ticket: str
+    approval: Approval | None = None
+    choice: Choice | None = None
 
 
 class Reply(Model, forbid_unknown_fields=True):

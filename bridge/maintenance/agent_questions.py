@@ -1,48 +1,68 @@
 """What a person reads before an agent may delete, in English and Chinese."""
 
+import re
+
+from bridge.contract.agent import Approval, Choice
 from bridge.contract.removing import BatchPlan, PlannedFamily
 from bridge.contract.text import one_line, size_text
 
-# DSH shows a question's options as they are, whatever its language.
 YES, NO = "Delete / 删除", "Keep / 保留"
 
-_WORDS = {
-    "en": {
-        "permanent": "Delete permanently ({count}, {size} in all)? This cannot be undone.",
-        "bin": "Move to the bin ({count}, {size} in all)? This can be undone.",
-        "force": "Running work will be stopped.",
-        "one": "1 session",
-        "many": "{count} sessions",
-        "subagents": "subagent sessions: {count}",
-        "pinned": "pinned",
-        "running": "running",
-    },
-    "zh": {
-        "permanent": "永久删除（{count}，共 {size}）？此操作无法撤销。",
-        "bin": "移到回收站（{count}，共 {size}）？此操作可以撤销。",
-        "force": "正在运行的任务将被停止。",
-        "one": "1 个会话",
-        "many": "{count} 个会话",
-        "subagents": "{count} 个子代理会话",
-        "pinned": "已置顶",
-        "running": "运行中",
-    },
+_EN = {
+    "permanent": "Delete {count} ({size}) permanently? This cannot be undone.",
+    "bin": "Move {count} ({size}) to the bin? This can be undone.",
+    "force": " Running work will be stopped.",
+    "one": "1 session",
+    "many": "{count} sessions",
+    "subagents": "subagent sessions: {count}",
+    "pinned": "pinned",
+    "running": "running",
 }
+_ZH = {
+    "permanent": "永久删除 {count}（{size}）？此操作无法撤销。",
+    "bin": "将 {count}（{size}）移到回收站？此操作可以撤销。",
+    "force": "正在运行的任务将被停止。",
+    "one": "1 个会话",
+    "many": "{count} 个会话",
+    "subagents": "{count} 个子代理会话",
+    "pinned": "已置顶",
+    "running": "运行中",
+}
+_BOTH = {key: f"{_EN[key]} / {_ZH[key]}" for key in _EN}
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~$]")
 
 
-def question_text(plan: BatchPlan, *, permanent: bool, force: bool) -> dict[str, str]:
+def approval(plan: BatchPlan, *, permanent: bool, force: bool) -> Approval:
+    """DSH picks the language, and shows the text as one paragraph."""
+
     def text(words: dict[str, str]) -> str:
-        count = words["one" if plan.count == 1 else "many"].format(count=plan.count)
-        ask = words["permanent" if permanent else "bin"].format(
-            count=count, size=size_text(plan.bytes)
-        )
-        return "\n".join([ask, *[words["force"]] * force, *(_line(n, words) for n in plan.items)])
+        items = (f"• {_described(item, words)}" for item in plan.items)
+        return "\n".join([_asking(plan, words, permanent, force), *items])
 
-    return {language: text(words) for language, words in _WORDS.items()}
+    return Approval(text(_EN), {"en": text(_EN), "zh": text(_ZH)})
 
 
-def _line(item: PlannedFamily, words: dict[str, str]) -> str:
-    facts = [size_text(item.total_bytes)]
+def choice(plan: BatchPlan, *, permanent: bool, force: bool) -> Choice:
+    """DSH shows a question as it is, whatever the page's language, so it holds both."""
+    question = " ".join(_asking(plan, words, permanent, force) for words in (_EN, _ZH))
+    detail = "\n".join(f"- {_literal(_described(item, _BOTH))}" for item in plan.items)
+    return Choice("session_delete", question, detail, [{"label": NO}, {"label": YES}])
+
+
+def _literal(text: str) -> str:
+    """In Markdown a title could load an image or hide lines. DSH reads backslashes as TeX."""
+    return _MARKUP.sub(lambda found: f"&#{ord(found[0])};", text)
+
+
+def _asking(plan: BatchPlan, words: dict[str, str], permanent: bool, force: bool) -> str:
+    count = words["one" if plan.count == 1 else "many"].format(count=plan.count)
+    ask = words["permanent" if permanent else "bin"].format(count=count, size=size_text(plan.bytes))
+    return ask + words["force"] * force
+
+
+def _described(item: PlannedFamily, words: dict[str, str]) -> str:
+    """With the start of its id, since titles repeat."""
+    facts = [one_line(item.session_id.removeprefix("session-")[:8], 8), size_text(item.total_bytes)]
     facts += [words["subagents"].format(count=item.subagents)] * bool(item.subagents)
     facts += [words["pinned"]] * item.pinned + [words["running"]] * item.running
-    return f"• “{one_line(item.title or item.session_id, 80)}” ({', '.join(facts)})"
+    return f"“{one_line(item.title or item.session_id, 80)}” ({', '.join(facts)})"

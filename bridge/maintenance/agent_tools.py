@@ -4,7 +4,7 @@ import asyncio
 import json
 import os
 from datetime import UTC, datetime
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -23,7 +23,7 @@ from bridge.contract.errors import (
 )
 from bridge.contract.text import one_line
 from bridge.home import files
-from bridge.maintenance.agent_questions import NO, YES, question_text
+from bridge.maintenance.agent_questions import YES, approval, choice
 from bridge.maintenance.core import Core
 from bridge.maintenance.deleting import remove_sessions, tidy_after
 from bridge.maintenance.listing import Sessions
@@ -34,6 +34,12 @@ from bridge.removal.plan import Plan, plan_removal
 
 MAX_TICKETS = 100
 APPROVED = "allowed-once"
+
+_TABS: dict[bool | None, Literal["all", "active", "archived"]] = {
+    None: "all",
+    False: "active",
+    True: "archived",
+}
 
 T = TypeVar("T")
 
@@ -62,8 +68,11 @@ async def run_tool(core: Core, request: RunTool) -> ToolStep:
 
 
 def _parsed(request: RunTool, kind: type[T]) -> T:
+    given = request.arguments or {}
+    if isinstance(given, dict):  # models write null for what they mean to leave out
+        given = {name: value for name, value in given.items() if value is not None}
     try:
-        return msgspec.convert(request.arguments or {}, kind)
+        return msgspec.convert(given, kind)
     except msgspec.ValidationError as error:
         raise BadRequest(reason=error) from None
 
@@ -76,20 +85,14 @@ async def _find(core: Core, caller: Caller, arguments: FindArguments) -> str:
         sessions = Sessions(core.site, overview)
         snapshot, workspace = sessions.snapshot, sessions.workspace_of(caller.session_id)
         before = None if days is None else max(0, files.now_ms() - int(days * DAY_MS))
-        selector = Selector(
-            tab="all"
-            if arguments.archived is None
-            else "archived"
-            if arguments.archived
-            else "active",
-            query=arguments.query,
-            full_text=True,
-            filter=Filter(
-                workspace or "", active_before=before, larger_than=arguments.larger_than_bytes
-            ),
-        )
-        own = {caller.session_id, snapshot.tops.get(caller.session_id)}
-        ids = [each for each in sessions.matching(selector) if each not in own]
+        where = Filter(workspace or "", None, before, arguments.larger_than_bytes)
+        selector = Selector(_TABS[arguments.archived], filter=where)
+        left = set(sessions.matching(selector))
+        left -= {caller.session_id, snapshot.tops.get(caller.session_id)}
+        for word in set(arguments.query.split()):
+            if left:
+                left &= set(sessions.matching(Selector(query=word, full_text=True)))
+        ids = sorted(left)
         if workspace is None:  # ungrouped sessions belong together only if they share a folder
             cwd = resident.cwd if resident else None
             ids = [
@@ -117,8 +120,6 @@ def _found(row: Row) -> dict[str, object]:
 
 async def _delete(core: Core, request: RunTool, arguments: DeleteArguments) -> ToolStep:
     caller, reply = request.caller, request.reply
-    if caller.subagent:
-        raise CannotAsk
     if reply is None:
         await core.overview()
         plan = await plan_removal(core.site, arguments.session_ids)
@@ -156,9 +157,11 @@ def _require_allowed(plan: Plan, caller: Caller, arguments: DeleteArguments) -> 
     for family in plan.families:
         if caller.session_id in family.ids:
             raise SessionSelf(sessionId=family.head.id)
+    if caller.subagent:
+        raise CannotAsk
     for family in plan.families:
         if not family.head.folder:
-            raise SessionNotFound(sessionId=family.head.id)
+            raise SessionNotFound(sessionId=f"{family.head.id} (session_find gives whole ids)")
         if problem := family.refusal or (None if arguments.force else family.busy):
             raise problem
 
@@ -174,5 +177,7 @@ async def _question(
     for outdated in list(core.tickets)[:-MAX_TICKETS]:
         del core.tickets[outdated]
     core.tickets[ticket := os.urandom(16).hex()] = _terms(plan, caller, arguments)
-    text = question_text(summary, permanent=arguments.permanent, force=arguments.force)
-    return Question("question" if unattended else "approval", text, YES, NO, ticket)
+    how = {"permanent": arguments.permanent, "force": arguments.force}
+    if unattended:
+        return Question(ticket, choice=choice(summary, **how))
+    return Question(ticket, approval(summary, **how))
