@@ -9,7 +9,7 @@ from bridge.cli.browsing import name_of
 from bridge.cli.jobs import print_done, run_batch
 from bridge.cli.run import Run, dry_run_option, limit_option, runs, yes_option
 from bridge.cli.terminal import clip, counted, print_table, short_id, when
-from bridge.contract.binning import BinItem, BinListing, ListBin, PurgeBin, Restore
+from bridge.contract.binning import BinListing, ListBin, PurgeBin, Restore
 from bridge.contract.errors import SessionNotFound
 from bridge.contract.removing import StartBatch
 from bridge.contract.text import size_text
@@ -24,7 +24,8 @@ def bin_group() -> None:
     """
 
 
-def _print_items(items: list[BinItem]) -> None:
+def _print_listing(listing: BinListing) -> None:
+    items = listing.items
     entries = Counter(each.session_id for each in items)
     rows = [
         (
@@ -38,8 +39,9 @@ def _print_items(items: list[BinItem]) -> None:
     ]
     header = ("ID", "ENTRY", "DELETED", "BY", "EXPIRES", "SIZE", "WORKSPACE", "TITLE")
     print_table(header, rows, right="SIZE")
-    size = size_text(sum(each.bytes for each in items))
-    click.echo(f"{counted(len(items), 'entry', 'entries')}, {size}", err=True)
+    part = f"{len(items):,} of " if len(items) < listing.total else ""
+    entries_in_all = counted(listing.total, "entry", "entries")
+    click.echo(f"{part}{entries_in_all}, {size_text(listing.bytes)}", err=True)
 
 
 @bin_group.command("list")
@@ -52,7 +54,7 @@ def list_bin(run: Run, text: tuple[str, ...], limit: int | None) -> None:
     \b
     dsh-sessions bin list
     """
-    run.show(run.call(ListBin(" ".join(text), limit=limit)), lambda each: _print_items(each.items))
+    run.show(run.call(ListBin(" ".join(text), limit=limit)), _print_listing)
 
 
 @bin_group.command()
@@ -115,11 +117,11 @@ def purge(
         for each in listed
         if everything or each.session_id in ids or (expired and (each.expires_at or now) < now)
     ]
+    size = sum(each.bytes for each in items)
+    plan = BinListing(items, len(items), size, listing.expired, listing.warnings)
     if dry_run:
-        size = sum(each.bytes for each in items)
-        plan = BinListing(items, len(items), size, listing.expired, listing.warnings)
-        return run.show(plan, lambda _: _print_items(items))
+        return run.show(plan, _print_listing)
     question = "Erase these for good? This cannot be undone."
-    run.confirm(lambda: _print_items(items), question, yes=yes or not items)
+    run.confirm(lambda: _print_listing(plan), question, yes=yes or not items)
     purged = run.call(PurgeBin(entry_ids=[each.entry_id for each in items]))
     run.show(purged, lambda _: print_done("delete", len(purged.purged), purged.freed_bytes))

@@ -67,6 +67,7 @@ def test_one_of_two_entries_can_be_chosen(cli):
         cli("delete", "session-1", "--yes")
     newer, older = (each["entryId"] for each in cli.value("bin", "list")["items"])
     assert older in cli("bin", "list").stdout
+    assert "1 of 2 entries" in cli("bin", "list", "--limit", "1").stderr
     cli("bin", "purge", "session-1", "--entry", newer, "--yes")
     cli("bin", "restore", "session-1", "--entry", older)
     assert "first-words" in cli("show", "session-1").stdout

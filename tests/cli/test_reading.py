@@ -6,6 +6,7 @@ import sys
 
 from rich.cells import cell_len
 
+from bridge.cli import main
 from tests.cli.command import PROGRAM
 from tests.support.disk import dsh_files
 from tests.support.logs import prompt, reply, title, write_session
@@ -31,7 +32,8 @@ def test_filters_narrow_the_list(truth, cli):
     project = next(each for each in rows if each["workspace"] == "项目 1")
 
     def where(holds):
-        assert 0 < len(ids := [each["sessionId"] for each in rows if holds(each)]) < len(rows)
+        ids = [each["sessionId"] for each in rows if holds(each)]
+        assert 0 < len(ids) < len(rows)
         return ids
 
     in_project = where(lambda each: each["workspace"] == "项目 1")
@@ -94,9 +96,7 @@ def test_the_shell_completes_commands_and_options(cli):
 
 
 def test_every_command_has_an_example():
-    from bridge.cli.main import cli
-
-    commands = [*cli.commands.values(), *cli.commands["bin"].commands.values()]
+    commands = [*main.cli.commands.values(), *main.cli.commands["bin"].commands.values()]
     assert [each.name for each in commands if "dsh-sessions " not in each.help] == []
 
 
