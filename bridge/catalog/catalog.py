@@ -4,6 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -36,7 +37,9 @@ class Catalog:
         self.home = home
         self.index = Index(home)
         self._inventory = Inventory(home, self.index)
-        self._background: asyncio.Task[bool] | None = None
+        # Its own thread: calls that queue behind a long job must not use up the shared ones.
+        self._reader = ThreadPoolExecutor(1)
+        self._background: asyncio.Task[None] | None = None
         self._swept_at: float | None = None
         self._indexed: tuple[Snapshot, object, Progress] | None = None
         self.on_change: Callable[[], object] = lambda: None
@@ -45,6 +48,7 @@ class Catalog:
         self.index.stop()
         if self._background:
             self._background.cancel()
+        self._reader.shutdown(wait=False, cancel_futures=True)
         await asyncio.to_thread(self.index.close)
 
     async def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
@@ -63,7 +67,7 @@ class Catalog:
         return await asyncio.to_thread(sweep)
 
     async def read(self, logs: list[Log]) -> None:
-        await asyncio.to_thread(self.index.read, logs)
+        await asyncio.get_running_loop().run_in_executor(self._reader, self.index.read, logs)
 
     def paths_of(self, residents: Iterable[Resident]) -> list[str]:
         return [os.fspath(self.home.folder_of(each.id, each.cwd)) for each in residents]
@@ -90,7 +94,9 @@ class Catalog:
             return known[2], 0
 
         def measure() -> tuple[Progress, int]:
-            edition, logs = self._edition(), snapshot.logs()
+            logs = snapshot.logs()
+            self.index.prune({log.path for log in logs})
+            edition = self._edition()
             total, backlog = sum(log.size for log in logs), self.index.backlog(logs)
             progress = Progress(total - sum(work.size for work in backlog), total)
             if not backlog:
@@ -107,14 +113,15 @@ class Catalog:
         if self._background is None or self._background.done():
             self._background = asyncio.create_task(self._catch_up())
 
-    async def _catch_up(self) -> bool:
+    async def _catch_up(self) -> None:
         before = self._inventory.snapshot
         snapshot = await self.sweep()
         had_backlog = (await self._progress(snapshot))[1] > 0
         await self.read(snapshot.logs())
-        if changed := had_backlog or snapshot is not before:
+        if had_backlog or snapshot is not before:
             self.on_change()
-        return changed
+        if had_backlog:
+            await asyncio.to_thread(self.index.settle)
 
     def outline_of(self, folder: Folder) -> Outline | None:
         """The latest that is known, even if the log has grown since."""

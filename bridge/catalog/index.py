@@ -39,7 +39,7 @@ class Index:
         self._reading = threading.Lock()
         self._stopping = False
         self.is_busy_for_long = False
-        self._ours = (os.fspath(home.sessions) + os.sep, os.fspath(home.bin) + os.sep)
+        self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self.facts: dict[str, Facts] = {}
         with suppress(IndexLost):
             self.facts = self._store.all_facts()
@@ -76,8 +76,13 @@ class Index:
             facts = known.get(log.path)
             if facts is None or facts.stamp != log.stamp:
                 read = facts.offset if facts and facts.offset < log.size else 0
-                work.append(Work(log.path, log.size - read, log.path.startswith(self._ours)))
+                work.append(Work(log.path, log.size - read, self._is_ours(log.path)))
         return work
+
+    def _is_ours(self, path: str) -> bool:
+        """A log in a session's own folder or in our bin, as against another plugin's copy."""
+        in_place = path.startswith(self._sessions) and path.count(os.sep, len(self._sessions)) == 2
+        return in_place or path.startswith(self._bin)
 
     def read(self, logs: list[Log]) -> None:
         """Afterwards the facts of each log are at least as new as this call, unless it is gone."""
@@ -147,6 +152,11 @@ class Index:
                 self.facts.pop(path, None)
             with suppress(IndexLost), self._guarded() as store:
                 store.erase(paths)
+
+    def settle(self) -> None:
+        """Empty the WAL now, or the next delete would have to."""
+        with suppress(IndexLost), self._guarded() as store:
+            store.empty_wal()
 
     def prune(self, present: set[str]) -> None:
         """Erase the logs that vanished behind our back."""

@@ -3,6 +3,7 @@
 Search is a plain scan of that text, because SQLite's full-text index misses short Chinese words.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from bridge.contract.browsing import Match, Message, Role
 
 _PASSAGE_CHARACTERS = 32_000
 _BEFORE, _AFTER = 30, 90
+_PART_OF_A_WORD = re.compile(r"^[A-Za-z]{1,12} ")
 _MESSAGES = msgspec.msgpack.Decoder(list[tuple[Role, str, int]])
 
 
@@ -47,7 +49,9 @@ def match_in(first: int, messages: list[Message], folded_query: str) -> Match | 
         if len(folded) != len(text):  # a letter such as ß folds to several
             origins = [index for index, letter in enumerate(text) for _ in letter.casefold()]
             start, end = origins[start], origins[end - 1] + 1
-        before = ("…" if start > _BEFORE else "") + text[max(0, start - _BEFORE) : start]
+        before = text[max(0, start - _BEFORE) : start]
+        if start > _BEFORE:
+            before = "…" + _PART_OF_A_WORD.sub("", before)
         after = text[end : end + _AFTER] + ("…" if end + _AFTER < len(text) else "")
         return Match(
             number, *(part.replace("\n", " ") for part in (before, text[start:end], after))

@@ -90,7 +90,8 @@ class Reading:
 
     def _take(self, file: BinaryIO, *, salvage: bool) -> Iterator[tuple[int, list[Message]]]:
         facts = self.facts
-        conversation = Conversation(facts.outline, facts.header.owner if facts.header else None)
+        owner = facts.header.owner if facts.header else None
+        conversation = Conversation(facts.outline, owner, os.fstat(file.fileno()).st_size)
         batch = b"\n"
         yield facts.outline.messages, []
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):

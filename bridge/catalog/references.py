@@ -48,7 +48,7 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
     further += [folder.path for folder in snapshot.folders() if folder.nested]
     try:
         further += [
-            os.path.join(home.root, os.path.expanduser(folder.strip()))
+            os.path.normpath(os.path.join(home.root, os.path.expanduser(folder.strip())))
             for folder in read_settings(home).extra_log_folders
         ]
     except Problem as unreadable:

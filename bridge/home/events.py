@@ -10,6 +10,7 @@ from bridge.home.header import Time
 MAX_TITLE = 500
 MAX_FIRST_PROMPT = 2000
 MAX_BAD_LINES = 10_000
+FREE_LINES = 500_000
 
 _EVENT = b'{"type":"'
 _ASSISTANT = b'{"type":"assistant/message"'
@@ -68,10 +69,12 @@ class Outline(msgspec.Struct, array_like=True, gc=False):
 class Conversation:
     """Feed it batches of lines: it returns their messages, and keeps the outline up to date."""
 
-    def __init__(self, outline: Outline, owner: str | None) -> None:
+    def __init__(self, outline: Outline, owner: str | None, file_size: int = 0) -> None:
         self.outline = outline
         self.bad_lines = 0
         self._owner = owner
+        # A real event takes several bytes however well it is compressed.
+        self._lines_left = FREE_LINES + file_size
 
     def read(self, batch: bytes) -> list[Message]:
         messages = []
@@ -89,6 +92,9 @@ class Conversation:
                     if self.bad_lines > MAX_BAD_LINES:
                         raise Unreadable("corrupt") from None
             start = end + 1
+            self._lines_left -= 1
+        if self._lines_left < 0:
+            raise Unreadable("over-limit")
         self.outline.messages += len(messages)
         return messages
 
@@ -137,4 +143,4 @@ def _parse(batch: bytes, start: int, end: int) -> _Event:
 
 
 def _text_of(blocks: list[_Block]) -> str:
-    return "\n".join([decode(_TEXT, bytes(block.text)) for block in blocks if block.type == "text"])
+    return "".join([decode(_TEXT, bytes(block.text)) for block in blocks if block.type == "text"])

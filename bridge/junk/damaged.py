@@ -15,8 +15,8 @@ from bridge.home import files
 from bridge.home.folders import Folder, is_shell
 from bridge.home.header import is_compressed
 from bridge.home.lease import lease
-from bridge.home.registry import ListEdit, Registry, RegistryEdit
 from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.junk.two_workspaces import keeping_one, listed_twice
 from bridge.junk.unattended import is_unattended
 from bridge.removal.transfer import set_aside
 
@@ -33,7 +33,7 @@ class Damaged(JunkClass):
                 for path, reason, session_id in self._damage(survey)
             ]
 
-        twice = [Finding(n, 0, "two-workspaces", n) for n in _listed_twice(survey.registry)]
+        twice = [Finding(n, 0, "two-workspaces", n) for n in listed_twice(survey.registry)]
         return await asyncio.to_thread(find) + twice
 
     def _damage(self, survey: Survey) -> Iterator[Damage]:
@@ -79,7 +79,8 @@ class Damaged(JunkClass):
             if (path := paths.get(finding.id)) is None:
                 raise NoLongerJunk(id=finding.id)
             with lease(path) if path.is_dir() else nullcontext():
-                set_aside(path, shelf / finding.id.replace(":", "").lstrip("/").replace("../", ""))
+                name = Path(finding.id)  # absolute if it lies outside the home
+                set_aside(path, shelf / name.relative_to(name.anchor))
             return 0
 
         twice = [finding.id for finding in findings if finding.reason == "two-workspaces"]
@@ -88,7 +89,7 @@ class Damaged(JunkClass):
         await site.announce([whole[n] for n in fixed.failed if whole.get(n) in idle], removed=False)
         if twice:
             await asyncio.to_thread(site.registry.back_up)
-            await site.host.edit_registry(_keeping_one(survey, twice))
+            await site.host.edit_registry(keeping_one(survey, twice))
         fixed.cleaned += twice
         await site.catalog.sweep()
         if any(finding.reason in ("misplaced", "stray") for finding in findings):
@@ -123,25 +124,3 @@ def _is_compressed_store(snapshot: Snapshot) -> bool:
         frozenset(is_compressed(log.path) for log in folder.logs) for folder in snapshot.folders()
     )
     return kinds[frozenset([True])] >= kinds[frozenset([False])]
-
-
-def _listed_twice(registry: Registry) -> list[str]:
-    members = Counter(n for each in registry.workspaces.values() for n in each.session_ids)
-    return [session_id for session_id, count in members.items() if count > 1]
-
-
-def _keeping_one(survey: Survey, ids: list[str]) -> RegistryEdit:
-    """The slot in the workspace of the session's own folder stays, or else the first."""
-    edit, workspaces = RegistryEdit(), survey.registry.workspaces
-    for session_id in ids:
-        header = survey.snapshot.header_of(session_id)
-        holders = [key for key, each in workspaces.items() if session_id in each.session_ids]
-        home = [key for key in holders if header and workspaces[key].path == header.cwd]
-        for key in holders:
-            change = edit.workspaces.setdefault(key, ListEdit())
-            if key == (home or holders)[0]:
-                change.insert.append((workspaces[key].session_ids.index(session_id), session_id))
-                change.insert.sort()
-            else:
-                change.remove.append(session_id)
-    return edit

@@ -3,7 +3,6 @@
 import asyncio
 import functools
 import os
-import re
 from collections.abc import Callable
 
 from bridge.contract.browsing import (
@@ -11,8 +10,6 @@ from bridge.contract.browsing import (
     Filter,
     List,
     Listing,
-    Resolved,
-    ResolveIds,
     Row,
     Search,
     SelectAll,
@@ -20,15 +17,11 @@ from bridge.contract.browsing import (
     Selection,
     Selector,
 )
-from bridge.contract.errors import AmbiguousId, BadRequest, SessionNotFound, WorkspaceNotFound
+from bridge.contract.errors import BadRequest, WorkspaceNotFound
 from bridge.contract.text import fold, page_of
 from bridge.home.events import Outline
 from bridge.maintenance.core import Core, Overview
 from bridge.removal.site import Site
-
-SHORTEST_PREFIX = 4
-
-_COUNTED = re.compile(r"session-\d+")
 
 
 class Sessions:
@@ -219,27 +212,3 @@ async def select_all(core: Core, request: SelectAll) -> Selection:
         return Selection(items, len(ids) - len(items))
 
     return await asyncio.to_thread(selection)
-
-
-async def resolve_ids(core: Core, request: ResolveIds) -> Resolved:
-    site = core.site
-    if request.in_bin:
-        entries = (await asyncio.to_thread(site.bin.contents)).entries
-        known = {each for entry in entries for each in entry.ids}
-    else:
-        known = (await asyncio.to_thread(site.registry.read)).marked()
-        known |= (await site.catalog.refresh()).by_id.keys() | (await site.host.residents()).keys()
-    return Resolved(await asyncio.to_thread(lambda: [_resolve(n, known) for n in request.prefixes]))
-
-
-def _resolve(prefix: str, known: set[str]) -> str:
-    if prefix in known or (prefix := prefix.strip()) in known:
-        return prefix
-    starts = (prefix.casefold(), f"session-{prefix}".casefold())
-    # `session-1234` may be gone, and must not then be taken for the start of `session-12345`.
-    found = [n for n in known if n.casefold().startswith(starts) and not _COUNTED.fullmatch(n)]
-    if len(found) > 1:
-        raise AmbiguousId(prefix=prefix, count=len(found))
-    if not found or len(prefix.casefold().removeprefix("session-")) < SHORTEST_PREFIX:
-        raise SessionNotFound(sessionId=prefix)
-    return found[0]

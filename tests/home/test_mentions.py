@@ -1,0 +1,33 @@
+import hashlib
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.home.mentions import Mentions, named_in
+
+DIGEST = hashlib.sha256(b"blob").hexdigest()
+surroundings = st.text('0af/%2 "x', max_size=300).map(str.encode)
+
+
+@given(surroundings, surroundings)
+def test_a_digest_is_found_wherever_it_stands(before, after):
+    batch, mentions = before + DIGEST.encode() + after, Mentions()
+    mentions.read(batch)
+    assert DIGEST in mentions.digests
+    assert named_in(batch, {DIGEST, "0" * 63 + "1"}) == {DIGEST}
+
+
+def test_a_hex_dump_is_not_kept_but_can_be_asked():
+    batch, mentions = b"ab" * 100_000 + DIGEST.encode() + b"cd", Mentions()
+    mentions.read(batch)
+    assert mentions.crowded and not mentions.digests
+    assert named_in(batch, {DIGEST}) == {DIGEST}
+
+
+def test_temp_output_is_known_by_its_windows_path_too():
+    spill = r"C:\\Temp\\dsh-spill-aB3dE9\\session-0123456789ab\\ba9876543210-bash.txt"
+    command = r"C:\\Temp\\dsh-subprocess-aB3dE9\\dsh-subprocess-12-3-0123456789ab-stdout.log"
+    mentions = Mentions()
+    mentions.read(f"{spill} [output truncated; full output: {command}]".encode())
+    assert mentions.temp == {"session-0123456789ab/ba9876543210", "12-3-0123456789ab"}
+    assert mentions.command_logs == {"12-3-0123456789ab"}

@@ -1,0 +1,173 @@
+"""Expiry, the tidy-up rule, and the settings that steer them."""
+
+import asyncio
+import json
+import os
+import time
+
+import pytest
+
+from bridge.home import files
+from bridge.maintenance.attendant import Attendant
+from bridge.maintenance.upkeep import apply_rules
+from tests.support.disk import eventually, marks, tree
+from tests.support.logs import write_session
+from tests.support.service import refused, run_job, stopped_service
+
+DAY = 86_400_000
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Moves the system clock by so many days."""
+    shift, real = [0], files.now_ms
+    monkeypatch.setattr(files, "now_ms", lambda: real() + shift[0])
+    return lambda days: shift.__setitem__(0, shift[0] + int(days * DAY))
+
+
+async def live_through(days, service, travel):
+    for _ in range(days):
+        travel(1)
+        await apply_rules(service.maintenance.core)
+
+
+async def binned(service):
+    return sorted(item["sessionId"] for item in (await service.call("listBin"))["items"])
+
+
+async def put_in_bin(service, session_id):
+    write_session(service.home, session_id)
+    await service.call("moveToBin", sessionId=session_id)
+
+
+async def test_entries_expire_after_their_days_and_sessions_never(truth, home, service, travel):
+    logs = tree(home / "sessions")
+    await put_in_bin(service, "early")
+    await live_through(10, service, travel)
+    await put_in_bin(service, "late")
+    await live_through(19, service, travel)
+    assert await binned(service) == ["early", "late"]
+    await live_through(1, service, travel)
+    assert await binned(service) == ["late"]
+    await live_through(335, service, travel)
+    assert await binned(service) == []
+    assert tree(home / "sessions") == logs
+
+
+@pytest.mark.parametrize("bin_days", [1, 30])
+async def test_a_clock_that_jumps_does_not_empty_the_bin(root, travel, bin_days):
+    async with stopped_service(root) as service:
+        await service.call("setSettings", binDays=bin_days)
+        await put_in_bin(service, "before")
+        travel(-9000)
+        await put_in_bin(service, "in the past")
+        travel(9000)
+        await apply_rules(service.maintenance.core)
+    travel(3650)
+    async with stopped_service(root) as service:
+        await apply_rules(service.maintenance.core)
+        assert (await service.call("purgeBin", expired=True))["purged"] == []
+        (root / "home/session-bridge/clock.json").write_text("torn")
+        await apply_rules(service.maintenance.core)
+        assert await binned(service) == ["before", "in the past"]
+        await live_through(bin_days * 4, service, travel)
+        assert await binned(service) == []
+
+
+async def test_shortening_says_first_what_would_go(service, travel):
+    await put_in_bin(service, "s")
+    await live_through(5, service, travel)
+    shorter = await service.call("previewSettings", binDays=3)
+    longer = await service.call("previewSettings", binDays=90)
+    assert (shorter["expiring"], shorter["confirm"], longer["confirm"]) == (1, True, False)
+    assert await binned(service) == ["s"]
+    await service.call("setSettings", binDays=3, binExpiry=False)
+    assert (await service.call("purgeBin", expired=True))["purged"] == []
+    await service.call("setSettings", binExpiry=True)
+    assert (await service.call("listBin"))["expired"] == 1
+    assert (await service.call("purgeBin", expired=True))["purged"] == ["s"]
+
+
+async def test_expiry_runs_at_start(root, travel):
+    async with stopped_service(root) as service:
+        await put_in_bin(service, "s")
+        await live_through(29, service, travel)
+    travel(2)
+    async with stopped_service(root) as service:
+        attendant = Attendant(service.maintenance.core)
+        attendant.host_connected()
+        running = asyncio.create_task(attendant.run())
+        await eventually(lambda: not tree(root / "home/session-bridge/bin"))
+        running.cancel()
+
+
+@pytest.mark.parametrize(
+    "text", ['{"binDays": 365', '{"bindays": 365}', '{"binDays": 0}', "", "[]", '{"version": 2}']
+)
+async def test_unreadable_settings_pause_expiry_and_say_why(home, service, travel, text):
+    await put_in_bin(service, "s")
+    (home / "session-bridge/settings.json").write_text(text)
+    await live_through(130, service, travel)
+    listing = await service.call("listBin")
+    assert [item["expiresAt"] for item in listing["items"]] == [None]
+    assert [each["code"] for each in listing["warnings"]] == ["settings/unreadable"]
+    for method, body in ("setSettings", {"agentTools": False}), ("purgeBin", {"expired": True}):
+        with refused("settings/unreadable"):
+            await service.call(method, **body)
+    assert not (await service.call("setSettings", reset=True))["binExpiry"]
+    assert [n.read_text() for n in home.glob("session-bridge/set-aside/*.json")] == [text]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [b'\xef\xbb\xbf{\r\n\t"binDays": 365\r\n}\r\n', b'{"binDays": "365"}', b'{"binDays": 365.0}'],
+)
+async def test_settings_as_people_save_them(home, service, saved):
+    (home / "session-bridge/settings.json").write_bytes(saved)
+    assert (await service.call("getSettings"))["binDays"] == 365
+
+
+async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, home, service):
+    archived = {key for key, each in truth["sessions"].items() if each["archived"]}
+    pinned, *_ = sorted(archived - {truth["cases"]["tree_root"]})
+    path = home / "storages/workspace.json"
+    document = json.loads(path.read_bytes())
+    document["global"]["pinnedSessionIds"].append(pinned)
+    path.write_text(json.dumps(document))
+    child = truth["sessions"][truth["cases"]["tree_grandchild"]]
+    for log in home.glob("sessions/*/*/*.zstd"):
+        os.utime(log, (time.time() - 100 * 86_400 * (log.parent.name != child["id"]),) * 2)
+    due = sorted(archived - {pinned, truth["cases"]["tree_root"]})
+
+    await apply_rules(service.maintenance.core)
+    preview = await service.call("previewSettings", tidyUp=True)
+    assert (sorted(each["sessionId"] for each in preview["tidied"]), preview["confirm"]) == (
+        due,
+        True,
+    )
+    assert await binned(service) == []
+    await service.call("setSettings", tidyUp=True)
+    await apply_rules(service.maintenance.core)
+    assert await binned(service) == due
+    assert {item["deletedBy"] for item in (await service.call("listBin"))["items"]} == {"rule"}
+    assert pinned in marks(home)["pinned"]
+
+
+async def test_two_hundred_entries_can_all_come_back(home, service):
+    for number in range(200):
+        await put_in_bin(service, f"s{number}")
+    job = await run_job(service, "restore", await binned(service))
+    assert (len(job["succeeded"]), (await service.call("list"))["total"]) == (200, 200)
+
+
+async def test_a_cancelled_job_leaves_the_rest_alone(home, service):
+    ids = [write_session(home, f"s{number}").parent.name for number in range(100)]
+    async with service.maintenance.core.writer.turn:
+        job = await service.call("startBatch", action="delete", sessionIds=ids)
+        await service.call("job", **job, wait=True)
+        await service.call("cancelJob", **job)
+    await service.maintenance.settle()
+    state = await service.call("job", **job)
+    assert state["finished"] and state["cancelled"] and state["done"] < 100
+    left = {row["sessionId"] for row in (await service.call("list"))["items"]}
+    assert left == set(ids) - set(state["succeeded"])

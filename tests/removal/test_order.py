@@ -1,0 +1,23 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.removal.order import insertion, slots_in
+
+groups = st.sets(st.integers(0, 29).map(str), max_size=20)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["bin", "restore", "create"]), groups), max_size=12))
+def test_whatever_is_binned_and_restored_the_order_comes_back(steps):
+    original = [str(number) for number in range(30)]
+    present, binned = list(original), {}
+    for action, group in steps:
+        if action == "bin":
+            binned |= slots_in(present, binned, group & set(present))
+            present = [each for each in present if each not in group]
+        elif action == "restore":
+            present = insertion(present, binned, group & binned.keys()).apply(present)
+            binned = {each: slot for each, slot in binned.items() if each not in group}
+        else:
+            original.insert(0, new := f"new {len(original)}")
+            present.insert(0, new)
+        assert present == [each for each in original if each not in binned]
