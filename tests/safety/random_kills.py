@@ -50,6 +50,8 @@ def main():
             states = judge(world, scene)
         if ending == KILLED:
             tally[name, "at its end" if scene.is_over(states) else "not at its end"] += 1
+            if tally.total() % 100 == 0:
+                print(f"{tally.total()} kills so far", flush=True)
     for (name, result), count in sorted(tally.items()):
         print(f"{name:12}{result:16}{count:5}")
     print(f"{tally.total()} kills, and {again} more during recovery: nothing lost or left behind")

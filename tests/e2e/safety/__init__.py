@@ -1,0 +1,1 @@
+"""Kills, faults, races and other versions, on the real DSH."""
