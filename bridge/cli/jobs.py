@@ -33,7 +33,7 @@ def run_batch(run: Run, request: StartBatch) -> None:
 
 
 def print_done(action: str, count: int, freed_bytes: int = 0) -> None:
-    freed = f", freeing {size_text(freed_bytes)}" if freed_bytes else ""
+    freed = f", freeing {size_text(freed_bytes)}" if freed_bytes and action == "delete" else ""
     click.echo(_DONE[action].format(counted(count, "session")) + freed + ".")
 
 
