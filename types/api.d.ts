@@ -119,6 +119,7 @@ declare namespace Api {
     force?: boolean
     keepSubagents?: boolean
     keepAttachments?: boolean
+    entryIds?: Array<string>
   }
   interface Started {
     jobId: string
@@ -183,6 +184,7 @@ declare namespace Api {
     turns: number | null
     bytes: number
     totalBytes: number
+    countedIn: Array<string>
     subagents: number
     attachments: number
     archived: boolean
@@ -227,6 +229,7 @@ declare namespace Api {
   interface Selected {
     sessionId: string
     totalBytes: number
+    countedIn: Array<string>
   }
   interface Selection {
     items: Array<Selected>

@@ -85,6 +85,13 @@ class Snapshot:
         header = self.header_of(session_id)
         return header.owner if header else None
 
+    def ancestors(self, session_id: str, most: int = 8) -> list[str]:
+        """The nearest first."""
+        line = [session_id]
+        while len(line) <= most and line[-1] in self.tops:
+            line.append(self.owner_of(line[-1]) or "")
+        return line[1:]
+
     def descendants(self, session_id: str, more: dict[str, list[str]] | None = None) -> list[str]:
         """Parents before their children. `more` adds children that are not on disk."""
         family, seen = [session_id], {session_id}

@@ -49,6 +49,7 @@ class Row(Model, gc=False):
     turns: int | None
     bytes: int
     total_bytes: int
+    counted_in: list[str]
     subagents: int
     attachments: int
     archived: bool
@@ -107,8 +108,11 @@ class Search(Request[Listing]):
 
 
 class Selected(Model):
+    """`countedIn`, here and in a row, names the nearest ancestors whose sizes include this one."""
+
     session_id: str
     total_bytes: int
+    counted_in: list[str]
 
 
 class Selection(Model):

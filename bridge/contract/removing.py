@@ -141,13 +141,17 @@ class Started(Model):
 
 
 class StartBatch(Request[Started]):
-    """Start a job over many sessions. One failure does not stop the rest."""
+    """Start a job over many sessions. One failure does not stop the rest.
+
+    A restore takes each session's newest entry, unless `entryIds` names another.
+    """
 
     action: Action
     session_ids: Ids
     force: bool = False
     keep_subagents: bool = False
     keep_attachments: bool = False
+    entry_ids: Ids = []
 
 
 class JobState(Model):

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from bridge.contract.binning import (
     BinItem,
@@ -135,10 +135,14 @@ async def parents_first(core: Core, ids: list[str]) -> list[str]:
     return sorted(ids, key=lambda n: (depths[n], (n in members and members[n].cwd) or ""))
 
 
-async def restore_sessions(core: Core, ids: list[str], *, announce: bool) -> list[Outcome]:
+async def restore_sessions(
+    core: Core, ids: list[str], *, announce: bool, entry_ids: Collection[str] = ()
+) -> list[Outcome]:
     async with core.writer.writing():
         entries = (await asyncio.to_thread(core.site.bin.contents)).entries
         newest = {entry.session_id: entry for entry in reversed(entries)}
+        named = set(entry_ids)
+        newest |= {entry.session_id: entry for entry in reversed(entries) if entry.id in named}
         heads = {each: entry.session_id for entry in reversed(entries) for each in entry.ids}
         chosen = [newest[each] for each in ids if each in newest]
         outcomes = await restore_entries(core.site, chosen, core.actor, announce=announce)

@@ -159,6 +159,7 @@ class Sessions:
             turns=outline.turns if outline else None,
             bytes=folder.bytes,
             total_bytes=self.snapshot.family_bytes[session_id],
+            counted_in=self.snapshot.ancestors(session_id),
             subagents=len(self.snapshot.children.get(session_id, ())),
             attachments=len({digest for each in facts for digest in each.attached}),
             archived=self.is_archived(session_id),
@@ -207,7 +208,9 @@ async def select_all(core: Core, request: SelectAll) -> Selection:
         pinned = {} if request.include_pinned else overview.registry.pinned
         sizes = sessions.snapshot.family_bytes
         items = [
-            Selected(n, sizes[n]) for n in ids if n not in pinned and tops.get(n) not in pinned
+            Selected(n, sizes[n], sessions.snapshot.ancestors(n))
+            for n in ids
+            if n not in pinned and tops.get(n) not in pinned
         ]
         return Selection(items, len(ids) - len(items))
 

@@ -19,7 +19,9 @@ export const entryActions = (entry) => [
 
 /** @param {Api.BinItem[]} entries */
 const restoreMany = (entries) =>
-  runBatch({ action: 'restore', sessionIds: [...new Set(entries.map((entry) => entry.sessionId))] })
+  runBatch({
+    action: 'restore', sessionIds: entries.map((each) => each.sessionId), entryIds: entries.map((each) => each.entryId),
+  })
 
 /** @param {number | null} expiresAt */
 function daysLeft(expiresAt) {

@@ -1,5 +1,5 @@
 // The look of a row, for sessions and bin entries alike.
-import { Fragment, h } from '../dsh/runtime.js'
+import { Fragment, h, useState } from '../dsh/runtime.js'
 import { IconButton, box, span } from '../parts/basics.js'
 import { t } from '../text/translate.js'
 
@@ -32,7 +32,11 @@ export const Snippet = ({ match }) => h(Fragment, null, match.before, h('mark', 
  */
 export function Row(props) {
   const { name, ticked, previewed, tabIndex, onTick } = props
+  // The actions show only under the pointer or the focus, and cost more to draw than all the rest.
+  const [reached, setReached] = useState(false)
+  const reach = () => setReached(true)
   return h('div', {
+    onPointerMove: reach, onFocus: reach,
     className: 'sb-row', 'data-session': props.sessionId, 'data-dimmed': props.dimmed, 'data-marked': ticked || previewed,
   },
   h('label', { className: 'sb-row-tick' }, h('input', {
@@ -59,7 +63,8 @@ export function Row(props) {
   span('row-title', props.status, span('line', name), props.badges),
   span('row-facts', ...props.facts.filter(Boolean).flatMap((fact, index) => (index ? [' · ', fact] : fact))),
   props.excerpt && span('row-excerpt', props.excerpt)),
-  box('row-actions', props.actions.map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
+  (reached || ticked || previewed) &&
+    box('row-actions', props.actions.map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
   props.unfold)
 }
 

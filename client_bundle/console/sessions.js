@@ -25,7 +25,8 @@ function Bar({ selection, selector }) {
       selection.clear()
     },
   })
-  const bytes = [...selection.items.values()].reduce((sum, item) => sum + item.totalBytes, 0)
+  const uncounted = [...selection.items.values()].filter((item) => !item.countedIn.some((id) => selection.items.has(id)))
+  const bytes = uncounted.reduce((sum, item) => sum + item.totalBytes, 0)
   return h(SelectionBar, { selection, bytes, selectAll },
     selector.tab !== 'archived' && flip('archive', ui.IconArchiveOutlineRegular),
     selector.tab !== 'active' && flip('unarchive', ui.IconUnarchiveOutlineRegular),
@@ -52,7 +53,7 @@ export function Sessions({ listing, selector, clearSearch, previewedId, onPrevie
   const range = listing.range
   const selection = useSelection(JSON.stringify(scope), (item) => item.sessionId, range)
   useEffect(() => dsh.remote.$on('api-session/removed', (sessionId) => {
-    if (selection.items.has(sessionId)) selection.mark([{ sessionId, totalBytes: 0 }], false)
+    if (selection.items.has(sessionId)) selection.mark([{ sessionId, totalBytes: 0, countedIn: [] }], false)
   }))
   const [unfolded, setUnfolded] = useState(/** @type {Set<string>} */ (new Set()))
   function toggleFold(/** @type {string} */ id) {

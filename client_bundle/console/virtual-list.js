@@ -1,5 +1,5 @@
 // Draws the rows in sight, and moves the focus through all of them.
-import { h, useEffect, useRef, useState, useVirtualizer } from '../dsh/runtime.js'
+import { h, memo, useEffect, useRef, useState, useVirtualizer } from '../dsh/runtime.js'
 
 const MAIN = '.sb-row-main'
 
@@ -59,18 +59,26 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
 
   return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown },
     h('div', { role: 'list', 'aria-label': label, className: 'sb-column', style: { height: virtual.getTotalSize() } },
-      rows.map(({ index, start }) => {
-        const item = listing.at(index)
-        return h('div', {
-          key: index,
-          ref: virtual.measureElement,
-          role: 'listitem',
-          className: 'sb-slot',
-          style: { transform: `translateY(${start}px)`, minHeight: rowHeight },
-          'data-index': index,
-          'aria-posinset': index + 1,
-          'aria-setsize': total,
-          onFocus: () => setFocused(index),
-        }, item ? draw(item, index, index === active ? 0 : -1) : h('div', { className: 'sb-skeleton' }))
-      })))
+      rows.map(({ index, start }) => h(Slot, {
+        key: index, item: listing.at(index), index, start, total, rowHeight, draw,
+        tabIndex: index === active ? 0 : -1, measure: virtual.measureElement, onFocus: setFocused,
+      }))))
 }
+
+/** Memoised, so that scrolling draws only the rows that come into sight. */
+const Slot = memo(
+  /**
+   * @param {{ item: any, index: number, start: number, total: number, rowHeight: number, tabIndex: number,
+   *   draw(item: any, index: number, tabIndex: number): Child, measure(node: Element | null): void,
+   *   onFocus(index: number): void }} props
+   */
+  ({ item, index, start, total, rowHeight, tabIndex, draw, measure, onFocus }) => h('div', {
+    ref: measure,
+    role: 'listitem',
+    className: 'sb-slot',
+    style: { transform: `translateY(${start}px)`, minHeight: rowHeight },
+    'data-index': index,
+    'aria-posinset': index + 1,
+    'aria-setsize': total,
+    onFocus: () => onFocus(index),
+  }, item ? draw(item, index, tabIndex) : h('div', { className: 'sb-skeleton' })))
