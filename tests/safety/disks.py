@@ -34,16 +34,23 @@ def small_disk(folder, kind="tmpfs", megabytes=24):
 
 
 def fill(disk):
-    """Until not one more byte fits. A sync gives back what was set aside in advance."""
-    with open(disk / "filler", "ab", buffering=0) as filler:
-        for size in (1 << 20, 1 << 16, 1 << 12, 1 << 12, 1):
+    """Until not one more byte fits."""
+    # A sync gives back room that was set aside in advance, and a large file can leave a block.
+    while _grow(disk / "filler") or _grow(disk / f"crumb-{os.urandom(4).hex()}"):
+        pass
+
+
+def _grow(path):
+    written = 0
+    with open(path, "ab", buffering=0) as file:
+        for size in (1 << 20, 1 << 12, 1):
             try:
                 while True:
-                    filler.write(bytes(size))
+                    written += file.write(bytes(size))
             except OSError as error:
                 assert error.errno == errno.ENOSPC
-            os.fsync(filler.fileno())
-    assert room(disk) == 0
+        os.fsync(file.fileno())
+    return written
 
 
 def room(disk):
