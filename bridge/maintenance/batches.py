@@ -100,7 +100,8 @@ async def _step(core: Core, request: StartBatch, ids: list[str], is_quiet: bool)
     action, force = request.action, request.force
     try:
         if action == "restore":
-            return await restore_sessions(core, ids, announce=not is_quiet)
+            chosen = request.entry_ids
+            return await restore_sessions(core, ids, announce=not is_quiet, entry_ids=chosen)
         if action == "archive" or action == "unarchive":
             return await set_archived(core, ids, archived=action == "archive", force=force)
         intent = Intent(core.actor, action == "delete", force, request.keep_attachments)
