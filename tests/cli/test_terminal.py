@@ -18,7 +18,13 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="it needs a pseu
 
 CTRL_C = "\x03"
 # Becomes the leader of a session whose terminal is its input, and runs a shell command there.
-LOG_IN = "import os, sys; os.login_tty(0); os.execvp('sh', ['sh', '-c', sys.argv[1]])"
+LOG_IN = """
+import os, signal, sys
+os.login_tty(0)
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
+signal.alarm(300)  # so that a question which nobody answers fails the test
+os.execvp("sh", ["sh", "-c", sys.argv[1]])
+"""
 
 
 class Terminal:
