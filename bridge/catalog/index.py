@@ -66,8 +66,10 @@ class Index:
         return facts if facts is not None and facts.stamp == log.stamp else None
 
     def header_of(self, log: Log) -> tuple[Header | None, Damage | None]:
-        facts = self.fresh(log)
-        return (facts.header, facts.header_damage) if facts else header_from_disk(log)
+        if (facts := self.fresh(log)) is None:
+            return header_from_disk(log)
+        log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
+        return facts.header, facts.header_damage
 
     def backlog(self, logs: Iterable[Log]) -> list[Work]:
         """What is left to read of these logs."""

@@ -1,6 +1,7 @@
 """Keep the snapshot of the session folders up to date, with as few system calls as will do."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
@@ -79,7 +80,7 @@ class Inventory:
             if not entry.is_dir():
                 project.others += (entry.path,)
             elif folder := known.get(entry.name) or self._inspect(entry.path, project.is_link):
-                project.folders[entry.name] = folder
+                project.folders[sys.intern(entry.name)] = folder
         if project.folders.keys() == known.keys():
             project.folders = known
         return project

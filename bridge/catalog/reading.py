@@ -95,9 +95,10 @@ class Reading:
         batch = b"\n"
         yield facts.outline.messages, []
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):
-            self.mentions.read(batch)
             first = facts.outline.messages
-            if messages := conversation.read(batch):
+            messages = conversation.read(batch)
+            self.mentions.read(batch, conversation.answers)
+            if messages:
                 yield first, messages
         if conversation.bad_lines:
             facts.damage = "corrupt"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -156,7 +157,7 @@ class Store:
 
     def _path(self, stored: bytes) -> str:
         path = os.fsdecode(stored)
-        return path if os.path.isabs(path) else self._prefix + path
+        return sys.intern(path if os.path.isabs(path) else self._prefix + path)
 
     def all_facts(self) -> dict[str, Facts]:
         with self._using() as db:
@@ -267,6 +268,7 @@ def _configure(db: sqlite3.Connection) -> None:
     db.executescript("""
         PRAGMA secure_delete = ON;
         PRAGMA synchronous = NORMAL;
+        PRAGMA cache_size = 400;
         PRAGMA temp_store = MEMORY;
         PRAGMA wal_autocheckpoint = 16384;
     """)

@@ -72,16 +72,21 @@ class Conversation:
     def __init__(self, outline: Outline, owner: str | None, file_size: int = 0) -> None:
         self.outline = outline
         self.bad_lines = 0
+        self.answers: list[
+            tuple[int, int]
+        ] = []  # where the assistant's lines lie in the last batch
         self._owner = owner
         # A real event takes several bytes however well it is compressed.
         self._lines_left = FREE_LINES + file_size
 
     def read(self, batch: bytes) -> list[Message]:
-        messages = []
+        messages, self.answers = [], []
         start, find, starts_with = 0, batch.find, batch.startswith
         while (end := find(b"\n", start)) >= 0:
             # DSH puts the type first, so most lines are passed over without being parsed.
             if starts_with(_WANTED, start) or not starts_with(_EVENT, start):
+                if starts_with(_ASSISTANT, start):
+                    self.answers.append((start, end))
                 try:
                     if message := self._take(_parse(batch, start, end)):
                         messages.append(message)

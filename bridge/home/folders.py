@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 from collections.abc import Callable
 from typing import Literal
 
@@ -25,6 +26,7 @@ class Log(msgspec.Struct, gc=False):
 
     @classmethod
     def of(cls, path: str, info: os.stat_result) -> "Log":
+        path = sys.intern(path)  # the index holds it too
         return cls(path, files.stamp_of(info), info.st_size, info.st_mtime_ns // 1_000_000)
 
 

@@ -31,7 +31,8 @@ class Header(msgspec.Struct, rename="camel", gc=False, omit_defaults=True):
     seed_length: Time | None = None  # v0 and v1 have this in place of `isSeeded`
 
     def __post_init__(self) -> None:
-        self.cwd = self.cwd and sys.intern(self.cwd)  # thousands of sessions share a few
+        # Each of these is held in several places, for each of thousands of sessions.
+        self.id, self.cwd = sys.intern(self.id), self.cwd and sys.intern(self.cwd)
 
     @property
     def kind(self) -> Kind:

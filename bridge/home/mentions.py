@@ -1,7 +1,8 @@
 """What a log refers to outside itself: attachments by digest, and temp output by name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat
 
 import msgspec
 
@@ -31,7 +32,8 @@ class Mentions(msgspec.Struct, array_like=True):
     def __bool__(self) -> bool:
         return bool(self.digests or self.temp or self.crowded)
 
-    def read(self, batch: bytes) -> None:
+    def read(self, batch: bytes, answers: Sequence[tuple[int, int]] = ()) -> None:
+        """A temp name is random, so the assistant's lines can only repeat one that it was told."""
         for run in _hex_runs(batch):
             if batch.endswith(_ATTACHED, 0, run.start()):
                 self.attached.add(run[0][:_DIGEST].decode())
@@ -39,7 +41,9 @@ class Mentions(msgspec.Struct, array_like=True):
                 self.crowded = True
             else:
                 self.digests.update(_windows(run[0].decode()))
-        for found in _TEMP.finditer(batch):
+        starts = (0, *(end for _, end in answers))
+        ends = (*(start for start, _ in answers), len(batch))
+        for found in chain.from_iterable(map(_TEMP.finditer, repeat(batch), starts, ends)):
             if len(self.temp) > MAX_MENTIONS:
                 self.crowded = True
                 break
