@@ -1,0 +1,64 @@
+"""The jobs that are timed on both 1,000 and 10,000 sessions."""
+
+import asyncio
+import sys
+
+from benchmarks import tools
+from benchmarks.tools import median
+
+
+async def run(report, host, truth, size, removal_target):
+    """Returns the time of DSH's own list."""
+    theirs, rival = await tools.session_list(host), "`session/list`"
+    ours = await median(lambda: host.call("list", limit=100), 15)
+    report.race(f"`list`, first 100 of {size}", ours, rival, theirs, 20)
+    await command_line(report, host.home, f"{size}, DSH running")
+
+    spare = iter(tools.plain_sessions(truth)[20:])
+    binned = [next(spare) for _ in range(15)]
+    moving, restoring = iter(binned), iter(binned)
+
+    async def delete(ids=spare):
+        assert (await host.call("delete", sessionId=next(ids), allowUnarchived=True))["deleted"]
+
+    report.race(f"`delete`, 1 of {size}", await median(delete, 15), rival, theirs, removal_target)
+    ours = await median(lambda: host.call("moveToBin", sessionId=next(moving)), 15)
+    report.race(f"`moveToBin`, 1 of {size}", ours, rival, theirs, removal_target)
+    await tools.longest_stall(host)
+    ours = await median(lambda: host.call("restore", sessionId=next(restoring)), 15)
+    stall = await tools.longest_stall(host)
+    if size == "10,000":
+        report.race(f"`restore`, 1 of {size}", ours, rival, theirs, 10)
+        report.limit("Longest stall of DSH during a restore", stall, 0.05)
+    owners = [n["sessions"][0] for n in truth["attachments"].values() if len(n["sessions"]) == 1]
+    uploading = iter(each for each in owners[4:] if truth["sessions"][each]["kind"] == "root")
+    ours = (
+        await median(lambda: delete(uploading), 1 if size == "10,000" else 5)
+        if len(owners) > 4
+        else None
+    )
+    if ours:
+        report.race(f"`delete` with its upload, 1 of {size}", ours, rival, theirs, removal_target)
+    await asyncio.sleep(2)
+    used = tools.service_of(host.home).memory_info().rss
+    report.limit(f"Idle again after all these jobs, {size}", used, 70 << 20, tools.megabytes)
+    return theirs
+
+
+async def command_line(report, home, situation):
+    await tools.command(home, "list", "--limit", "0", "--ids")
+    theirs = await median(lambda: tools.output_of(sys.executable, "-c", "import aiohttp.web"))
+    ours = await median(lambda: tools.command(home, "list", "--limit", "20", "--ids"))
+    report.race(f"`dsh-sessions list`, {situation}", ours, "`import aiohttp.web`", theirs, 1 / 1.5)
+
+
+async def idle(report, host, size):
+    """After it has indexed the home from nothing, and shown the first rows."""
+    await host.indexed()
+    await host.call("list", limit=100)
+    await asyncio.sleep(4)
+    service = tools.service_of(host.home)
+    report.limit(f"Idle service, {size}", service.memory_info().rss, 70 << 20, tools.megabytes)
+    before = sum(service.cpu_times()[:2])
+    await asyncio.sleep(10)
+    report.limit(f"Its CPU time in 10 s idle, {size}", sum(service.cpu_times()[:2]) - before, 0)
