@@ -1,6 +1,7 @@
 """The commands that install the plugin, run its service and let scripts in."""
 
 import json
+import os
 import sys
 import time
 
@@ -110,8 +111,9 @@ def serve(run: Run, adapter: bool) -> None:
     """
     for other in [] if adapter else other_services(run.home.require()):
         raise HomeShared(pid=other.pid)  # a second service would make both refuse every change
-    # structlog would load Rich for a console renderer that the service never uses: 6 MB.
+    # The service uses neither structlog's Rich renderer nor aiohttp's certificates: 8 MB.
     sys.modules["rich.console"] = None  # type: ignore[assignment]
+    os.environ["SSL_CERT_FILE"] = os.devnull
     from bridge.api import service
 
     service.serve_adapter() if adapter else service.serve(run.home)

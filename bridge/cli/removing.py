@@ -59,7 +59,7 @@ def delete(
     force: bool,
     dry_run: bool,
     yes: bool,
-    **keep: bool,
+    **keep: Any,
 ) -> None:
     """Move sessions to the bin, or erase them.
 
