@@ -45,11 +45,7 @@ def serve_adapter() -> None:
         _say({"version": version()})  # with no address: the adapter explains it
         return
     handshake = msgspec.convert(greeting, Handshake)
-    home = Home(handshake.roots)
-    with suppress(OSError):
-        home.prepare()
-        home.remember_roots()
-    serve(home, handshake)
+    serve(Home.reported(handshake.roots), handshake)
 
 
 def serve(home: Home, handshake: Handshake | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TypeVar
@@ -19,6 +20,7 @@ from bridge.home.layout import Home
 from bridge.home.mentions import Mentions
 
 SMALL_JOB = 24 << 20
+_REST_SECONDS = 10.0
 
 _LOG_NAMES = [
     f"session{f'.v{generation}' if generation else ''}{suffix}"
@@ -38,6 +40,7 @@ class Index:
         self._workers = Workers()
         self._reading = threading.Lock()
         self._stopping = False
+        self._resting: dict[str, float] = {}  # logs that could not be opened, and until when
         self.is_busy_for_long = False
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self.facts: dict[str, Facts] = {}
@@ -76,6 +79,8 @@ class Index:
         known, work = self.facts, []
         for log in logs:
             facts = known.get(log.path)
+            if facts and not facts.stamp and self._resting.get(log.path, 0) > time.monotonic():
+                continue
             if facts is None or facts.stamp != log.stamp:
                 read = facts.offset if facts and facts.offset < log.size else 0
                 work.append(Work(log.path, log.size - read, self._is_ours(log.path)))
@@ -110,6 +115,8 @@ class Index:
         def done(stored: dict[str, Facts]) -> None:
             for path, facts in stored.items():
                 self.facts[left.pop(path).path] = facts
+                if not facts.stamp:
+                    self._resting[path] = time.monotonic() + _REST_SECONDS
 
         self.is_busy_for_long = cost_of(work) > SMALL_JOB
         try:

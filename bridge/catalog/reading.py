@@ -28,6 +28,7 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     attached: tuple[str, ...] = ()
     offset: int = 0
     tail: bytes = b""
+    images: tuple[tuple[str, str], ...] = ()
 
     @property
     def unreadable(self) -> Damage | None:
@@ -71,6 +72,7 @@ class Reading:
                     yield from self._take(file, salvage=True)
             self.facts.damage, self.facts.offset = damage.reason, 0
         self.facts.attached = tuple(self.mentions.attached)
+        self.facts.images = tuple(self.mentions.images.items())
 
     def _can_resume(self, file: BinaryIO, size: int) -> bool:
         """DSH cuts off a torn or failed append, so a log does not only ever grow."""

@@ -53,6 +53,8 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
         ]
     except Problem as unreadable:
         doubts.append(unreadable)
+    if patch := home.unreported_root():
+        doubts.append(UnsupportedFormat(path=home.name_of(patch), reason="missing"))
     found = look_elsewhere(home, further)
     known = {log.path for log in snapshot.logs()}
     outside = {log.path: log for log in found.logs if log.path not in known}
@@ -129,14 +131,16 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
 def mentioned_by(
     catalog: Catalog, paths: set[str] | None, wanted: set[str], *, but: set[str] | None = None
 ) -> tuple[set[str], list[str]]:
-    """What the index says that these logs (None: all) mention, and which it cannot speak for."""
+    """What the index says that these logs (None: any) mention, and which it cannot speak for."""
 
     def take(rows: Iterator[tuple[str, Mentions]]) -> tuple[set[str], list[str]]:
         found, crowded = set(), []
         for path, mentions in rows:
-            if (paths is None or path in paths) and path not in (but or ()):
-                found |= wanted & mentions.digests | wanted & mentions.temp
-                crowded += [path] * mentions.crowded
+            named = wanted & mentions.digests | wanted & mentions.temp
+            if (named or mentions.crowded) and path not in (but or ()):
+                counts = os.path.exists(path) if paths is None else path in paths
+                found |= named if counts else set()
+                crowded += [path] * (mentions.crowded and counts)
         return found, crowded
 
     return catalog.index.over_mentions(take)

@@ -110,6 +110,8 @@ class CleanupJunk(Request[Cleaned]):
 
 
 class MissingAttachment(Model):
+    """It is not stored, or is not the kind of image that the log says. Either breaks every turn."""
+
     session_id: str
     digest: str
 

@@ -9,7 +9,7 @@ from bridge.contract.base import Brief, Model, Request
 Days = Annotated[int, Meta(ge=1, le=3650)]
 Minutes = Annotated[int, Meta(ge=15, le=1440)]
 Hours = Annotated[float, Meta(ge=0, le=87_600)]
-Folders = Annotated[list[Annotated[str, Meta(min_length=1)]], Meta(max_length=100)]
+Folders = Annotated[list[Annotated[str, Meta(pattern=r"^[^\x00]+$")]], Meta(max_length=100)]
 
 
 class Settings(Model, forbid_unknown_fields=True):

@@ -1,6 +1,6 @@
 """The audit trail: who removed or restored what, and when. It holds ids and sizes only."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal
 
@@ -34,12 +34,19 @@ def record(home: Home, deeds: Iterable[Deed]) -> None:
             file.write(msgspec.json.Encoder().encode_lines(deeds))
 
 
-def erased_ids(home: Home) -> set[str]:
-    erased = set()
+def deeds(home: Home) -> Iterator[Deed]:
+    """The oldest first."""
     for path in (home.audit.with_suffix(".1.jsonl"), home.audit):
         with suppress(OSError), path.open("rb") as file:
             for line in file:
                 with suppress(msgspec.MsgspecError, UnicodeError):
-                    if (deed := _DECODER.decode(line)).action == "erase":
-                        erased.update(deed.ids)
-    return erased
+                    yield _DECODER.decode(line)
+
+
+def erased_ids(home: Home) -> set[str]:
+    return {each for deed in deeds(home) if deed.action == "erase" for each in deed.ids}
+
+
+def restored_since(home: Home, time: int) -> set[str]:
+    recent = (deed for deed in deeds(home) if deed.action == "restore" and deed.time >= time)
+    return {each for deed in recent for each in deed.ids}

@@ -6,6 +6,7 @@ import stat
 import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from bridge.home.layout import Home
 
 DIGEST = re.compile(r"[0-9a-f]{64}")
 IMAGES, FILES, ALIASES = "objects", "file-objects", "files"
+
+
+_SIGNATURES = {"png": b"\x89PNG", "jpeg": b"\xff\xd8", "gif": b"GIF8", "webp": b"RIFF"}
 
 
 @dataclass
@@ -66,6 +70,13 @@ def find_blobs(store: Path, digests: Iterable[str]) -> dict[str, Blob]:
         if blob.parts and all(stat.S_ISREG(info.st_mode) for info in blob.files.values()):
             found[digest] = blob
     return found
+
+
+def is_image_of_type(store: Path, digest: str, kind: str) -> bool:
+    """True also if that cannot be told."""
+    with suppress(OSError, KeyError), (store / IMAGES / digest[:2] / digest).open("rb") as file:
+        return file.read(8).startswith(_SIGNATURES[kind])
+    return True
 
 
 def mirror(blobs: Iterable[Blob], source: Path, target: Path) -> None:

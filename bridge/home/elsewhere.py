@@ -28,7 +28,7 @@ class Elsewhere:
 def look_elsewhere(home: Home, further: Iterable[str]) -> Elsewhere:
     """Walk the home and `further`. No list of other plugins' bins could be complete."""
     passed_over = {
-        os.fspath(path)
+        _identity(path)
         for path in (
             *(home.sessions, home.records.parent, home.request_images, home.own, home.profiles),
             *(home.attachments.parent, home.root / "dsh-runtimes"),
@@ -38,11 +38,12 @@ def look_elsewhere(home: Home, further: Iterable[str]) -> Elsewhere:
     tops = (os.path.join(home.root, name) for name in files.names_in(home.root))
     pending = [path for path in tops if os.path.isdir(path)]
     found = Elsewhere(closed=[path for path in further if not os.path.isdir(path)])
-    pending += [*further, os.fspath(home.set_aside)]
+    pending += [*further, *map(os.fspath, (*home.other_sessions, home.set_aside))]
     while pending:
-        if (folder := pending.pop()) in passed_over or os.path.basename(folder) in _NEVER_BINS:
+        identity = _identity(folder := pending.pop())
+        if identity in passed_over or os.path.basename(folder) in _NEVER_BINS:
             continue
-        passed_over.add(folder)
+        passed_over.add(identity)
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
@@ -58,6 +59,27 @@ def look_elsewhere(home: Home, further: Iterable[str]) -> Elsewhere:
             if os.path.basename(folder) != "lost+found":
                 found.closed.append(folder)
     return found
+
+
+def _identity(folder: files.StrPath) -> object:
+    """The same for every path that leads to it."""
+    try:
+        info = os.stat(folder)
+    except OSError:
+        return os.fspath(folder)
+    return (info.st_dev, info.st_ino) if info.st_ino else os.fspath(folder)
+
+
+def folders_in_other_roots(home: Home) -> set[str]:
+    """Two profiles can keep their sessions apart, and yet share the registry and the uploads."""
+    projects = (root / name for root in home.other_sessions for name in files.names_in(root))
+    return {name for project in projects for name in files.names_in(project)}
+
+
+def set_aside_copies(home: Home) -> dict[str, str]:
+    """The folders under `set-aside/`, by the session folder's name that theirs starts with."""
+    folders = {os.path.dirname(path) for path, _ in files.files_under(home.set_aside)}
+    return {re.split(r"[^\w.~-]", os.path.basename(each))[0]: each for each in folders}
 
 
 def _is_log(home: Home, entry: os.DirEntry[str]) -> bool:

@@ -7,7 +7,7 @@ import stat
 import struct
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -19,6 +19,7 @@ StrPath = str | Path
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _BUSY = {errno.EPERM, errno.EACCES, errno.EBUSY, errno.ETXTBSY}
+_THREADS = 12
 _STAMP = struct.Struct("QQqq")
 _CLOCK_TICK_NS = 2_000_000_000  # FAT's, the coarsest
 _MOUNT_POINT = 0xA0000003  # the reparse tag of a Windows junction
@@ -90,7 +91,12 @@ def files_under(path: StrPath) -> Iterator[tuple[str, os.stat_result]]:
 
 
 def size_of(path: StrPath) -> int:
-    return sum(info.st_size for _, info in files_under(path))
+    """As far as we may look."""
+    size = 0
+    with suppress(PermissionError):
+        for _, info in files_under(path):
+            size += info.st_size
+    return size
 
 
 def patiently(action: Callable[[], T], *, also: int | None = None) -> T:
@@ -161,19 +167,34 @@ def remove_if_empty(folder: StrPath) -> bool:
     return True
 
 
+def for_each(action: Callable[[T], object], items: Sequence[T]) -> None:
+    """A sync or an unlink mostly waits for the disk, so many are several times quicker at once."""
+    if len(items) <= _THREADS:
+        for item in items:
+            action(item)
+        return
+    from concurrent.futures import ThreadPoolExecutor  # a command that only reads can skip it
+
+    with ThreadPoolExecutor(_THREADS) as threads:
+        list(threads.map(action, items))
+
+
 def sync(paths: Iterable[Path]) -> None:
     """Make files and folders durable. Given together, they share the file system's commits."""
-    for path in dict.fromkeys(paths):
-        if sys.platform == "win32" and path.is_dir():
-            continue  # Windows cannot open a folder this way; NTFS journals its renames
-        descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        except OSError as error:
-            if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shares cannot sync folders
-                raise
-        finally:
-            os.close(descriptor)
+    for_each(_sync, list(dict.fromkeys(paths)))
+
+
+def _sync(path: Path) -> None:
+    if sys.platform == "win32" and path.is_dir():
+        return  # Windows cannot open a folder this way; NTFS journals its renames
+    descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shares cannot sync folders
+            raise
+    finally:
+        os.close(descriptor)
 
 
 def create(path: Path, mode: str = "wb") -> BinaryIO:

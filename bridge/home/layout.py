@@ -17,6 +17,7 @@ from bridge.home.files import write_json
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
 _ESCAPED = re.compile(r"(?:~[0-9A-F]{4})+")
+_MOVED_ROOT = re.compile(r"^[^#\n]*session-persistence(?:(?!\bid\b)[\s\S]){0,400}?\broot\b", re.M)
 _SEPARATORS = re.compile(r"[/\\:]+")
 
 
@@ -27,6 +28,7 @@ class Roots(msgspec.Struct, frozen=True):
     sessions: str | None = None
     storages: str | None = None
     temp: str | None = None
+    other_sessions: tuple[str, ...] = ()  # as other profiles, or this one earlier, have had it
     version: int = 1
 
 
@@ -36,6 +38,8 @@ class Home:
         self.root = root = _long(roots.home)
         self.sessions = _long(roots.sessions) if roots.sessions else root / "sessions"
         self.storages = _long(roots.storages) if roots.storages else root / "storages"
+        others = {root / "sessions", *map(_long, roots.other_sessions)} - {self.sessions}
+        self.other_sessions = sorted(others)
         self.temp = Path(roots.temp or tempfile.gettempdir())
 
         self.registry = self.storages / "workspace.json"
@@ -87,8 +91,28 @@ class Home:
         for folder in (self.own, self.services, self.grants):
             folder.mkdir(mode=0o700, exist_ok=True)
 
-    def remember_roots(self) -> None:
-        write_json(self._known_roots, self.roots)
+    @classmethod
+    def reported(cls, roots: Roots) -> Self:
+        """The home of a running DSH. Its roots are remembered, beside those known before."""
+        known = cls.find(roots.home).roots
+        others = {*known.other_sessions, known.sessions} - {roots.sessions}
+        home = cls(
+            msgspec.structs.replace(roots, other_sessions=tuple(sorted(filter(None, others))))
+        )
+        with suppress(OSError):
+            home.prepare()
+            write_json(home._known_roots, home.roots)
+        return home
+
+    def unreported_root(self) -> Path | None:
+        """A profile's patch that seems to move the sessions to where no service has seen them."""
+        if self.other_sessions:
+            return None
+        for patch in (self.root / "cordis.patch.yml", *self.profiles.glob("*/cordis.patch.yml")):
+            with suppress(OSError):
+                if _MOVED_ROOT.search(patch.read_text("utf-8", "replace")):
+                    return patch
+        return None
 
     def folder_of(self, session_id: str, cwd: str | None) -> Path:
         return self.sessions / project_key(cwd) / escape(session_id)

@@ -7,12 +7,13 @@ from itertools import chain, repeat
 import msgspec
 
 MAX_MENTIONS = 20_000
-MAX_HEX_RUN = 256
+MAX_HEX_RUN = 1024
 
 _DIGEST = 64
 _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
 _HEX_RUN = re.compile(rb"[0-9a-f]{64,}")
 _ATTACHED = b'"attachmentId":"sha256:'
+_IMAGE_TYPE = re.compile(rb'[^{}]{0,200}?"mediaType":"image/(\w+)"')
 _TEMP = re.compile(
     rb"-s(?:pill-\w{6}[/\\]+(session-[0-9a-f]{12})[/\\]+([0-9a-f]{12})"
     rb"|ubprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})-)"
@@ -28,6 +29,7 @@ class Mentions(msgspec.Struct, array_like=True):
     temp: set[str] = set()
     command_logs: set[str] = set()
     crowded: bool = False
+    images: dict[str, str] = {}  # the type that each attached image is said to have
 
     def __bool__(self) -> bool:
         return bool(self.digests or self.temp or self.crowded)
@@ -36,7 +38,9 @@ class Mentions(msgspec.Struct, array_like=True):
         """A temp name is random, so the assistant's lines can only repeat one that it was told."""
         for run in _hex_runs(batch):
             if batch.endswith(_ATTACHED, 0, run.start()):
-                self.attached.add(run[0][:_DIGEST].decode())
+                self.attached.add(digest := run[0][:_DIGEST].decode())
+                if declared := _IMAGE_TYPE.match(batch, run.end()):
+                    self.images[digest] = declared[1].decode()
             if len(run[0]) > MAX_HEX_RUN or len(self.digests) > MAX_MENTIONS:
                 self.crowded = True
             else:

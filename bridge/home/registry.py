@@ -6,7 +6,7 @@ from functools import cached_property
 
 import msgspec
 
-from bridge.contract.errors import BackupFailed
+from bridge.contract.errors import BackupFailed, UnreadableStore
 from bridge.home import files
 from bridge.home.layout import Home
 from bridge.home.stores import Unit, editing, read_store, require_version
@@ -79,10 +79,6 @@ class Registry:
             for member in workspace.session_ids
         }
 
-    def title_of(self, session_id: str) -> str | None:
-        workspace_id = self.workspace_of.get(session_id)
-        return None if workspace_id is None else self.workspaces[workspace_id].title
-
     def marked(self) -> set[str]:
         return {*self.workspace_of, *self.archived, *self.pinned}
 
@@ -142,6 +138,8 @@ class RegistryFile:
 
 def edit_registry_file(home: Home, edit: RegistryEdit) -> None:
     """For a stopped DSH only: a running one writes the whole file back from its memory."""
+    if not home.registry.exists() and (edit.archived.insert or edit.pinned.insert):
+        raise UnreadableStore(path=home.registry, reason="it is missing. Start DSH once.")
     if not edit or not home.registry.exists():
         return
     with editing(home.registry, {}) as document:

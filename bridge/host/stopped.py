@@ -39,7 +39,7 @@ class StoppedHost:
             raise HomeShared(pid=pid)
         # One in a container shows no process, but it holds the leases of its newest sessions.
         folders = heapq.nlargest(_NEWEST, self._home.sessions.glob("*/*/"), key=_changed_at)
-        if any(map(is_leased, folders)):
+        if any(is_leased(folder) for folder in folders if os.access(folder, os.X_OK)):
             raise HomeShared(pid="unknown")
 
     async def residents(self) -> dict[str, Resident]:

@@ -12,6 +12,8 @@ from bridge.contract.base import Actor, Notice
 from bridge.contract.cleaning import Finding, JunkName
 from bridge.contract.errors import Problem, UnsupportedFormat
 from bridge.home.blobs import stored_digests
+from bridge.home.elsewhere import folders_in_other_roots
+from bridge.home.layout import escape
 from bridge.home.records import recorded_ids
 from bridge.home.registry import Registry
 from bridge.host.base import Resident
@@ -28,6 +30,7 @@ class Survey:
     recorded: set[str]
     residents: dict[str, Resident]
     census: Census
+    other_roots: set[str]
     indexed: bool = False
     warnings: list[Notice] = field(default_factory=list)
 
@@ -38,7 +41,8 @@ class Survey:
     def has_session(self, session_id: str) -> bool:
         if session_id in self.snapshot.by_id or session_id in self.residents:
             return True
-        return any(folder.bytes for folder in self.snapshot.named(session_id))
+        is_elsewhere = escape(session_id) in self.other_roots
+        return is_elsewhere or any(folder.bytes for folder in self.snapshot.named(session_id))
 
 
 async def take_survey(site: Site) -> Survey:
@@ -47,7 +51,9 @@ async def take_survey(site: Site) -> Survey:
     registry = await asyncio.to_thread(site.registry.read)
     recorded = await asyncio.to_thread(recorded_ids, site.home)
     residents = await site.host.residents()
-    survey = Survey(site, registry, recorded, residents, await take_census(site.catalog))
+    census = await take_census(site.catalog)
+    other_roots = await asyncio.to_thread(folders_in_other_roots, site.home)
+    survey = Survey(site, registry, recorded, residents, census, other_roots)
     await asyncio.to_thread(_require_telling, survey)
     return survey
 
@@ -59,6 +65,8 @@ def _require_telling(survey: Survey) -> None:
         require_known_store(survey.site.catalog, snapshot)
     if not snapshot.by_id and not survey.registry.marked() <= survey.residents.keys():
         raise UnsupportedFormat(path="sessions", reason="empty")
+    if patch := home.unreported_root():
+        raise UnsupportedFormat(path=home.name_of(patch), reason="missing")
     for project in snapshot.projects.values():
         if project.is_closed:
             raise UnsupportedFormat(path=home.name_of(project.path), reason="missing")

@@ -1,9 +1,10 @@
 """What a running service does between requests."""
 
 import asyncio
+import time
 from contextlib import suppress
 
-from bridge.contract.errors import Problem
+from bridge.contract.errors import AttachmentInUse, Problem
 from bridge.contract.settings import Settings
 from bridge.home.reserve import keep_reserve
 from bridge.maintenance.core import Core
@@ -18,6 +19,7 @@ class Attendant:
         self._core = core
         self._connected, self._changed = asyncio.Event(), asyncio.Event()
         self._suspects: set[str] = set()
+        self._next_collection = 0.0
 
     def host_connected(self) -> None:
         self._connected.set()
@@ -70,7 +72,10 @@ class Attendant:
         if logs := [log for folder in folders for log in folder.logs]:
             await catalog.read(logs)
             await core.site.signal()
-        if core.afterwork.held:
+        # Each try walks the whole home, and only a tool's end can be expected soon.
+        held, now = core.afterwork.held, time.monotonic()
+        if held and (held.code == AttachmentInUse.code or now > self._next_collection):
+            self._next_collection = now + _LONGEST_RETRY_SECONDS
             await core.afterwork.collect()
 
     async def _on_time(self) -> None:

@@ -1,9 +1,9 @@
 """List the bin, restore from it and purge it."""
 
 import asyncio
-import os
 from collections.abc import Callable, Collection
 
+from bridge.contract.base import Notice
 from bridge.contract.binning import (
     BinItem,
     BinListing,
@@ -23,8 +23,9 @@ from bridge.maintenance.deleting import sole, tidy_after
 from bridge.removal.bin import logs_of
 from bridge.removal.clock import DAY_MS
 from bridge.removal.entry import Entry
-from bridge.removal.finish import Outcome, finish
+from bridge.removal.finish import Outcome
 from bridge.removal.plan import depths_of
+from bridge.removal.purge import purge
 from bridge.removal.restore import restore as restore_entries
 from bridge.removal.site import Site
 
@@ -165,40 +166,33 @@ async def purge_bin(core: Core, request: PurgeBin) -> Purged:
     if sum(ways) != 1:
         raise BadRequest(reason="give one of sessionIds, entryIds, expired and all")
 
-    def commit() -> list[Entry]:
+    warnings: list[Notice] = []
+
+    def choose() -> list[Entry]:
         if request.expired:
             settings = read_settings(site.home)
             entries = expired_entries(site, settings.bin_days if settings.bin_expiry else None)
         else:
             sessions, named = set(request.session_ids or ()), set(request.entry_ids or ())
-            entries = site.bin.contents().entries
+            contents = site.bin.contents()
+            warnings.extend(contents.warnings if request.all else ())
             entries = [
-                n for n in entries if request.all or n.session_id in sessions or n.id in named
+                n
+                for n in contents.entries
+                if request.all or n.session_id in sessions or n.id in named
             ]
-        for entry in entries:
-            entry.enter(".purging")
-            entry.manifest.deleted_by = core.actor
-        if entries:
-            files.sync([site.home.bin])
-        members = [(entry, member) for entry in entries for member in entry.members]
-        site.catalog.index.moved(
-            {os.fspath(e.folder_of(m, "")): os.fspath(e.folder_of(m)) for e, m in members}
-        )
         return entries
 
     async with core.writer.writing():
-        work = [(entry, Outcome(entry.ids)) for entry in await asyncio.to_thread(commit)]
-        if work:
-            await finish(site, work, announce=False)
-    outcomes = [outcome for _, outcome in work]
+        outcomes = await purge(site, await asyncio.to_thread(choose), core.actor)
     after = await tidy_after(core, wait=any(outcome.has_leftovers for outcome in outcomes))
-    if work:
+    if outcomes:
         await site.signal()
     for outcome in outcomes:
         if outcome.error:
             raise outcome.error
     return Purged(
-        purged=[entry.session_id for entry, _ in work],
+        purged=[outcome.ids[0] for outcome in outcomes],
         freed_bytes=sum(outcome.freed_bytes for outcome in outcomes) + after.freed_bytes,
-        warnings=after.warnings,
+        warnings=warnings + [n for each in outcomes for n in each.warnings] + after.warnings,
     )

@@ -14,10 +14,12 @@ from bridge.home import audit, files
 from bridge.home.reserve import keep_reserve
 from bridge.maintenance.core import Core
 from bridge.removal.afterwork import Report
-from bridge.removal.finish import Outcome, drop_written_back
+from bridge.removal.finish import Outcome
 from bridge.removal.journal import Intent
 from bridge.removal.pipeline import remove
 from bridge.removal.plan import Plan, plan_removal
+from bridge.removal.purge import purge_below
+from bridge.removal.traces import drop_written_back
 
 AFTERWORK_SECONDS = 3.0
 RECHECK_SECONDS = 6.0  # DSH writes a cache record up to five seconds after an event
@@ -51,12 +53,25 @@ async def remove_sessions(
             if (family.head.has_trace if intent.permanent else family.head.folder)
         ]
         outcomes = await remove(site, replace(plan, families=families), intent, announce=announce)
+        if intent.permanent and not keep_subagents:
+            await _take_binned_subagents(core, outcomes)
     for outcome in outcomes:
         code = outcome.error.code if outcome.error else None
         log.info("removal", ids=outcome.ids[:20], permanent=intent.permanent, code=code)
     if awake := [member.id for each in families for member in each.members if member.resident]:
         core.spawn(_recheck(core, awake))
     return stuck + outcomes
+
+
+async def _take_binned_subagents(core: Core, outcomes: list[Outcome]) -> None:
+    for below in await purge_below(core.site, outcomes, core.actor):
+        first = next(outcome for outcome in outcomes if not outcome.error)
+        first.freed_bytes += below.freed_bytes
+        first.has_leftovers |= below.has_leftovers
+        if below.error:
+            first.warnings.append(below.error.notice)
+        else:
+            first.ids = first.ids + below.ids
 
 
 async def _recheck(core: Core, ids: list[str]) -> None:

@@ -1,6 +1,7 @@
 """DSH's view beside the disk's."""
 
 import asyncio
+import functools
 import os
 import platform
 from typing import Literal
@@ -10,7 +11,7 @@ from bridge.catalog.snapshot import Snapshot
 from bridge.contract.base import Notice
 from bridge.contract.cleaning import Diagnose, Diagnosis, IndexState, MissingAttachment
 from bridge.contract.errors import HomeShared, Problem
-from bridge.home.blobs import stored_digests
+from bridge.home.blobs import is_image_of_type, stored_digests
 from bridge.home.bundle import version
 from bridge.home.services import other_services
 from bridge.home.settings import read_settings
@@ -34,7 +35,9 @@ async def diagnose(core: Core, _: Diagnose) -> Diagnosis:
     archived = await asyncio.to_thread(_check, site, snapshot, problems)
     missing, damaged = await asyncio.to_thread(_from_index, site, snapshot)
     ours = {"bridge": await asyncio.to_thread(version), "python": platform.python_version()}
-    notices = [problem.notice for problem in problems] + list(filter(None, [core.afterwork.held]))
+    notices = [problem.notice for problem in problems] + list(
+        filter(None, [core.afterwork.held, core.afterwork.unscrubbed])
+    )
     return Diagnosis(
         host=kind,
         on_disk_count=len(snapshot.by_id),
@@ -73,12 +76,14 @@ def _check(site: Site, snapshot: Snapshot, problems: list[Problem]) -> list[str]
 
 def _from_index(site: Site, snapshot: Snapshot) -> tuple[list[MissingAttachment], int]:
     stored, known = stored_digests(site.home.attachments), site.catalog.index.facts
+    is_sound = functools.cache(functools.partial(is_image_of_type, site.home.attachments))
     missing, damaged = [], 0
     for session_id, folder in snapshot.by_id.items():
         facts = known.get(folder.logs[0].path) if folder.logs else None
         damaged += bool(folder.fault or (facts and facts.damage))
+        kinds = dict(facts.images if facts else ())
         for digest in facts.attached if facts else ():
-            if digest not in stored:
+            if digest not in stored or not is_sound(digest, kinds.get(digest, "")):
                 missing.append(MissingAttachment(session_id, digest))
     return missing, damaged
 

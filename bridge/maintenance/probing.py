@@ -23,6 +23,7 @@ from bridge.home.services import other_services
 from bridge.home.temp import TempOutput, spill_folder_of
 from bridge.maintenance.core import Core
 from bridge.removal.plan import Family, Plan, plan_removal
+from bridge.removal.purge import binned_below
 from bridge.removal.site import Site
 
 MAX_NAMESAKES = 20
@@ -57,7 +58,8 @@ def _probed(site: Site, plan: Plan, complete: bool) -> Probed:
         pinned=head.id in registry.pinned,
         state=head.resident.state if head.resident else "idle",
         traces=_traces(site, plan, family),
-        descendants=[catalog.brief(each.id, each.folder) for each in family.members[1:]],
+        descendants=[catalog.brief(each.id, each.folder) for each in family.members[1:]]
+        + _binned_subagents(site, family),
         forks=[
             catalog.brief(session_id, folder)
             for session_id, folder in folders.items()
@@ -73,6 +75,21 @@ def _probed(site: Site, plan: Plan, complete: bool) -> Probed:
         confirm_bin=bool(family.busy or same_title or any(refusals)),
         bin_days=site.bin_days(),
     )
+
+
+def _binned_subagents(site: Site, family: Family) -> list[Brief]:
+    """A permanent delete takes these too."""
+    return [
+        Brief(
+            each.id,
+            entry.manifest.title if each is entry.members[0] else None,
+            None,
+            each.created_at,
+            each.bytes,
+        )
+        for entry in binned_below(site.bin.contents().entries, family.ids)
+        for each in entry.members
+    ]
 
 
 def _same_title(site: Site, plan: Plan, brief: Brief) -> list[Brief]:

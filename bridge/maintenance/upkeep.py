@@ -4,7 +4,7 @@ import asyncio
 
 from bridge.contract.binning import PurgeBin
 from bridge.contract.errors import PlanChanged
-from bridge.home import files
+from bridge.home import audit, files
 from bridge.home.folders import Folder
 from bridge.maintenance.binning import expired_entries, purge_bin
 from bridge.maintenance.core import Core
@@ -26,9 +26,12 @@ async def untouched_archived(core: Core, days: int) -> dict[str, Folder]:
     residents, snapshot = await site.host.residents(), await site.catalog.sweep()
     registry, before = await asyncio.to_thread(site.registry.read), files.now_ms() - days * DAY_MS
 
+    restored = await asyncio.to_thread(audit.restored_since, site.home, before)
+
     def is_untouched(session_id: str) -> bool:
         folder, resident = snapshot.by_id.get(session_id), residents.get(session_id)
-        is_kept = session_id in registry.pinned or (resident and resident.running)
+        is_kept = session_id in registry.pinned or session_id in restored
+        is_kept = is_kept or bool(resident and resident.running)
         return bool(folder and not folder.fault and folder.modified_at < before and not is_kept)
 
     return {

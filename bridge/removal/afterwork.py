@@ -32,6 +32,7 @@ class Afterwork:
         self._site, self._writer = site, writer
         self._collecting, self._notes = asyncio.Lock(), asyncio.Lock()
         self.held: Notice | None = None  # why the last attempt left something undone
+        self.unscrubbed: Notice | None = None
 
     async def collect(self) -> Report:
         async with self._collecting:
@@ -63,7 +64,9 @@ class Afterwork:
             try:
                 await asyncio.to_thread(legacy_cache.scrub, self._site.home.legacy_cache, ids)
             except UnreadableStore as unreadable:
-                report.warnings.append(unreadable.notice)  # trying again would not help
+                # Trying again would not help. Cleaning the `legacyCache` class does.
+                report.warnings.append(unreadable.notice)
+                self.unscrubbed = unreadable.notice
             except OSError as error:
                 return Report(warnings=[as_problem(self._site.home, error).notice])
             await self._amend(notes, lambda note: Leftovers(note.digests, note.temp))

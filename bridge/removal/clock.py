@@ -1,8 +1,7 @@
 """The bin's own clock, so that a wrong system clock cannot empty the bin.
 
-It follows the system's, but never runs backwards, and counts a gap between two readings as at
-most a quarter of the retention period. A jump and a long absence look the same from here, and
-both only ever make entries stay longer.
+It follows the system's, but never runs backwards, and counts no stretch of time twice. A jump and
+a long absence look the same from here, so a gap counts as at most a quarter of the bin's period.
 """
 
 import threading
@@ -26,6 +25,7 @@ class Reading(Model):
 
     system_time: int
     offset: int
+    latest_seen: int = 0
     version: Literal[1] = 1
 
 
@@ -46,8 +46,10 @@ class Clock:
                 return self._store(Reading(now, now - (self._latest_deletion() or now)))
             gap = now - last.system_time
             witnessed = int((time.monotonic() - self._stored_at) * 1000)
-            counted = max(0, min(gap, max(bin_days * DAY_MS // 4, witnessed)))
-            reading = Reading(now, last.offset + gap - counted)
+            latest = max(last.latest_seen, last.system_time)
+            believed = min(now - latest, bin_days * DAY_MS // 4)
+            counted = max(0, min(gap, max(believed, witnessed)))
+            reading = Reading(now, last.offset + gap - counted, max(latest, now))
             return reading if gap == counted < _WORTH_STORING_MS else self._store(reading)
 
     def _store(self, reading: Reading) -> Reading:

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from bridge.contract.base import Notice
 from bridge.contract.errors import (
@@ -18,15 +17,16 @@ from bridge.contract.errors import (
 )
 from bridge.home import audit, files, records
 from bridge.home.blobs import find_blobs, mirror
+from bridge.home.elsewhere import set_aside_copies
 from bridge.home.folders import Log, inspect
-from bridge.home.registry import RegistryEdit
-from bridge.home.reminders import Task, read_reminders
+from bridge.home.layout import escape
 from bridge.home.reserve import release_reserve, with_reserve
 from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
 from bridge.removal.leftovers import Finder, Leftovers
 from bridge.removal.site import Site, as_problem
+from bridge.removal.traces import drop_traces, drop_written_back
 
 
 @dataclass
@@ -67,7 +67,7 @@ async def finish(site: Site, work: Work, *, gated: bool = False, announce: bool 
             for entry, outcome in work:
                 outcome.error = outcome.error or _after_commit(site, entry, error)
     await _erase_contents(site, work)
-    await asyncio.to_thread(_close, site, work)
+    await _close(site, work)
 
 
 def _after_commit(site: Site, entry: Entry, error: Problem | OSError) -> Problem:
@@ -80,15 +80,15 @@ def _after_commit(site: Site, entry: Entry, error: Problem | OSError) -> Problem
 async def _each(site: Site, work: Work, step: Callable[[Entry, Outcome], None]) -> None:
     """One family's failure does not stop the others."""
 
-    def run() -> None:
-        for entry, outcome in work:
-            try:
-                if not outcome.error:
-                    step(entry, outcome)
-            except (Problem, OSError) as error:
-                outcome.error = as_problem(site.home, error)
+    def run(family: tuple[Entry, Outcome]) -> None:
+        entry, outcome = family
+        try:
+            if not outcome.error:
+                step(entry, outcome)
+        except (Problem, OSError) as error:
+            outcome.error = as_problem(site.home, error)
 
-    await asyncio.to_thread(run)
+    await asyncio.to_thread(files.for_each, run, work)
 
 
 def _leave(site: Site, finder: Finder, entry: Entry, outcome: Outcome) -> None:
@@ -166,18 +166,6 @@ async def _drop_traces(site: Site, work: Work, *, gated: bool, announce: bool) -
         _warn(outcomes[session_id], WrittenBack(sessionId=session_id))
 
 
-async def drop_written_back(site: Site, gone: list[str]) -> list[str]:
-    """A write that was under way in DSH can land after the traces were dropped."""
-
-    def look() -> list[str]:
-        registry = site.registry.read()
-        return [n for n in gone if registry.marks(n) or records.record_files(site.home, n, {})]
-
-    if back := await asyncio.to_thread(look):
-        await drop_traces(site, back)
-    return back
-
-
 def _clear_originals(entry: Entry, outcome: Outcome, *, gated: bool) -> None:
     for member in entry.members:
         if (folder := inspect(str(original := entry.original_of(member)))) is None:
@@ -194,34 +182,6 @@ def _clear_originals(entry: Entry, outcome: Outcome, *, gated: bool) -> None:
 def _warn(outcome: Outcome, problem: Problem) -> None:
     if problem.notice not in outcome.warnings[-8:]:
         outcome.warnings.append(problem.notice)
-
-
-async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
-    """Drop the marks, reminders and cache records of sessions that have no log.
-
-    Returns the bytes that each one's records took.
-    """
-    home, host = site.home, site.host
-
-    def look() -> tuple[RegistryEdit, dict[str, Task], dict[str, list[Path]]]:
-        reminders, rejected = read_reminders(home), records.rejected_records(home)
-        tasks = {key: task for each in ids for key, task in reminders.get(each, {}).items()}
-        paths = {each: records.record_files(home, each, rejected) for each in ids}
-        return site.registry.read().dropping(ids), tasks, paths
-
-    edit, tasks, paths = await asyncio.to_thread(look)
-    sizes = await asyncio.to_thread(
-        lambda: {each: sum(map(files.size_of, found)) for each, found in paths.items()}
-    )
-    await host.edit_records(ids, {})  # it queues behind the write that a release causes
-    # DSH knows nothing of rejected records, nor of those that it could not read.
-    await asyncio.to_thread(
-        lambda: [files.erase(path) for found in paths.values() for path in found]
-    )
-    await host.edit_reminders(tasks, {})
-    await host.edit_registry(edit)
-    await host.forget(ids)
-    return sizes
 
 
 async def _erase_contents(site: Site, work: Work) -> None:
@@ -248,30 +208,29 @@ async def _erase_contents(site: Site, work: Work) -> None:
         await asyncio.to_thread(unindex)
 
 
-def _close(site: Site, work: Work) -> None:
-    done = [(entry, outcome) for entry, outcome in work if not outcome.error]
-    deeds = [
-        audit.Deed(
-            "erase" if entry.stage == ".purging" else "bin",
-            entry.manifest.deleted_by,
-            entry.ids,
-            entry.bytes,
-        )
-        for entry, _ in done
-    ]
-    audit.record(site.home, deeds)
+async def _close(site: Site, work: Work) -> None:
     moves: dict[str, str] = {}
-    for entry, outcome in done:
-        try:
-            if entry.stage == ".purging":
-                entry.erase()
-            else:
-                moves |= {
-                    str(entry.folder_of(m)): str(entry.folder_of(m, "")) for m in entry.members
-                }
-                files.remove_if_empty(entry.path / "copied")
-                entry.enter("")
-                outcome.entry_id = entry.id
-        except OSError as error:
-            outcome.error = as_problem(site.home, error)
-    site.catalog.index.moved(moves)
+
+    def note() -> None:
+        copies = set_aside_copies(site.home)
+        deeds = []
+        for entry, outcome in (family for family in work if not family[1].error):
+            is_erased, actor = entry.stage == ".purging", entry.manifest.deleted_by
+            deeds.append(audit.Deed("erase" if is_erased else "bin", actor, entry.ids, entry.bytes))
+            for each in entry.ids if is_erased and copies else ():
+                if path := copies.get(escape(each)):
+                    _warn(outcome, CopyRemains(sessionId=each, path=site.home.name_of(path)))
+        audit.record(site.home, deeds)
+
+    def close(entry: Entry, outcome: Outcome) -> None:
+        if entry.stage == ".purging":
+            return entry.erase()
+        moves.update({str(entry.folder_of(m)): str(entry.folder_of(m, "")) for m in entry.members})
+        files.remove_if_empty(entry.path / "copied")
+        entry.enter("")
+        outcome.entry_id = entry.id
+
+    await asyncio.to_thread(note)
+    await _each(site, work, close)
+    if moves:
+        await asyncio.to_thread(site.catalog.index.moved, moves)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from bridge.contract.base import Model
 from bridge.home.registry import ListEdit
 
-_FOLLOWERS = 4
+_NEIGHBOURS = 4
 
 
 class Slot(Model):
@@ -13,12 +13,17 @@ class Slot(Model):
 
     index: int
     followers: list[str]
+    predecessors: list[str] = []  # the nearest first
 
 
 def slots_in(present: list[str], binned: dict[str, Slot], wanted: set[str]) -> dict[str, Slot]:
     order = _with_binned(present, binned)
     return {
-        member: Slot(index, order[index + 1 : index + 1 + _FOLLOWERS])
+        member: Slot(
+            index,
+            order[index + 1 : index + 1 + _NEIGHBOURS],
+            order[max(0, index - _NEIGHBOURS) : index][::-1],
+        )
         for index, member in enumerate(order)
         if member in wanted
     }
@@ -32,14 +37,16 @@ def insertion(present: list[str], binned: dict[str, Slot], returning: set[str]) 
 
 def _with_binned(present: list[str], binned: dict[str, Slot]) -> list[str]:
     """Each binned session goes just before the first of its followers that still exists."""
-    listed = set(present)
+    listed = {member: index for index, member in enumerate(present)}
     absent = sorted((each for each in binned if each not in listed), key=lambda n: binned[n].index)
     before: defaultdict[str | None, list[str]] = defaultdict(list)  # None: the end of the list
     for member in absent:
         slot = binned[member]
         anchor = next((each for each in slot.followers if each in listed or each in binned), None)
-        if anchor is None and len(slot.followers) == _FOLLOWERS and slot.index < len(present):
-            anchor = present[slot.index]
+        if anchor is None and len(slot.followers) == _NEIGHBOURS:
+            after = (listed[each] + 1 for each in slot.predecessors if each in listed)
+            index = next(after, slot.index if len(slot.predecessors) == _NEIGHBOURS else 0)
+            anchor = present[index] if index < len(present) else None
         before[anchor].append(member)
     backwards: list[str] = []
     pending = [*present, None]

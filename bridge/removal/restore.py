@@ -58,7 +58,7 @@ def _bring_back(site: Site, work: Work, present: set[str]) -> None:
         moves |= {str(entry.folder_of(m, "")): str(entry.original_of(m)) for m in entry.members}
     site.catalog.index.moved(moves)
     projects = dict.fromkeys(Path(folder).parent for folder in moves.values())
-    files.sync([*filter(Path.exists, projects), site.home.bin])
+    files.sync(filter(Path.exists, [*projects, site.home.bin]))
 
 
 def _check(entry: Entry, present: set[str]) -> None:
@@ -170,5 +170,4 @@ def _reminders(work: Work) -> dict[str, reminders.Task]:
 
 def _close(site: Site, work: Work, actor: Actor) -> None:
     audit.record(site.home, [audit.Deed("restore", actor, e.ids, e.bytes) for e, _ in work])
-    for entry, _ in work:
-        entry.erase()
+    files.for_each(Entry.erase, [entry for entry, _ in work])

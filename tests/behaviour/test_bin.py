@@ -84,7 +84,7 @@ async def test_a_restore_overwrites_nothing(home, start):
             await host.call("restore", sessionId="s")
         assert [path.read_bytes() for path in home.glob("sessions/*/s/*.zstd")] == [second]
         await host.call("moveToBin", sessionId="s")
-        await host.call("restore", sessionId="s", entryId=first["entryId"])
+        await run_job(host, "restore", ["s"], entryIds=[first["entryId"]])
         await host.call("purgeBin", sessionIds=["s"])
         assert (await host.call("preview", sessionId="s"))["firstPrompt"] == "firstberry"
         assert (await host.call("whichErased", sessionIds=["s"]))["sessionIds"] == []
@@ -126,3 +126,19 @@ async def test_an_entry_can_be_restored_by_hand_as_the_manual_says(truth, home, 
         await host.call("purgeBin", all=True)
         assert len((await host.call("probe", sessionId=session_id))["descendants"]) == 2
     assert tree(home / "sessions") == logs
+
+
+async def test_a_subagent_in_the_bin_follows_its_parent(home, start):
+    for parent in ("deleted", "purged"):
+        write_session(home, parent)
+        write_session(home, f"{parent}-child", prompt("childberry"), owner=parent)
+    async with start() as host:
+        for each in ("deleted-child", "purged-child", "purged"):
+            await host.call("moveToBin", sessionId=each)
+        probe = await host.call("probe", sessionId="deleted")
+        deleted = await host.call("delete", sessionId="deleted", allowUnarchived=True)
+        purged = await host.call("purgeBin", sessionIds=["purged"])
+    assert [each["sessionId"] for each in probe["descendants"]] == ["deleted-child"]
+    assert deleted["removed"] == ["deleted", "deleted-child"]
+    assert purged["purged"] == ["purged", "purged-child"]
+    assert files_holding("childberry", home) == []

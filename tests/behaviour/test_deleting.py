@@ -73,7 +73,9 @@ async def test_the_words_leave_every_cache_and_our_own_files(truth, root, home, 
     (records / "doomed.json").write_text(json.dumps({"version": 7, "record": record}))
     (records / "doomed.json.bak.202601010000").write_text(word)
     legacy = {"unit": {"name": "session_projcache", "version": 3}, "global": None}
-    legacy["tables"] = {"sessions": {"doomed": record, other: {"rows": {"kept": 1.5}}}}
+    legacy["tables"] = {
+        "sessions": {"doomed": record, other: {"kept": [1.5, 10**20, "\ude00 \ud83d"]}}
+    }
     (home / "storages/session_projcache.json").write_text(json.dumps(legacy, indent=2))
     async with start() as host:
         assert (await host.call("search", query=word, wait=True))["total"] == 1

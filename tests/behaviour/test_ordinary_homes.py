@@ -26,7 +26,7 @@ def behind_a_link(path):
 
 def stray_files(home):
     for folder in [home, *(path for path in home.rglob("*") if path.is_dir())]:
-        if "--removed" not in folder.name and folder.parent.parent.name != "files":
+        if folder.parent.parent.name != "files":
             (folder / ".DS_Store").write_bytes(b"\0\0\0\1Bud1")
 
 
@@ -51,6 +51,7 @@ async def test_everything_works_as_in_a_plain_home(truth, home, start, arrangeme
     assert junk["damaged"] == junk["warnings"] == deleted["warnings"] == []
     assert {each["id"] for each in junk["attachments"]} == set(truth["junk"]["orphan_attachments"])
     assert {each["id"] for each in junk["staleCaches"]} == set(truth["junk"]["ownerless_cache"])
+    assert {each["id"] for each in junk["emptyFolders"]} == set(truth["junk"]["empty_project_dirs"])
     assert not (home / session["directory"]).exists()
 
 

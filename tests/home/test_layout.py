@@ -31,7 +31,7 @@ def test_dsh_home_as_people_set_it(root, monkeypatch, spelling):
 
 
 def test_moved_roots_are_remembered_but_not_by_a_copy_of_the_home(root, home):
-    Home(Roots(str(home), sessions=str(root / "elsewhere"))).remember_roots()
+    Home.reported(Roots(str(home), sessions=str(root / "elsewhere")))
     shutil.copytree(home, root / "copy")
     assert Home.find(str(home)).sessions.name == "elsewhere"
     assert Home.find(str(root / "copy")).sessions.parts[-2:] == ("copy", "sessions")

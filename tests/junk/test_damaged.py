@@ -80,6 +80,36 @@ async def test_deleting_says_that_a_copy_remains(home, service):
     assert [path.name for path in folder.parent.iterdir()] == ["s copy"]
 
 
+async def test_deleting_names_what_was_set_aside_of_the_session(home, service):
+    folder = write_session(home, "s").parent
+    shutil.copytree(folder, f"{folder} copy")
+    await service.call("cleanupJunk", damaged=True)
+    (warning,) = (await service.call("delete", sessionId="s", allowUnarchived=True))["warnings"]
+    assert warning["code"] == "session/copy-remains"
+    assert (home / warning["details"]["path"]).is_dir()
+
+
+async def test_an_image_that_is_not_of_its_declared_type_is_named(home, service):
+    blocks = [write_image(home, data) for data in (b"\x89PNG fine", b"only text")]
+    for _, block in blocks:
+        block["attachment"] |= {"bytes": 9, "mediaType": "image/png"}
+    write_session(home, "s", prompt("look", *(block for _, block in blocks)))
+    named = (await service.call("diagnose"))["missingAttachments"]
+    assert named == [{"sessionId": "s", "digest": blocks[1][0].name}]
+
+
+async def test_a_log_that_cannot_be_opened_is_one_marked_row(home, service, monkeypatch):
+    def denied(path, *_):
+        raise PermissionError(13, "Permission denied", path)
+
+    write_session(home, "s")
+    monkeypatch.setattr("bridge.catalog.reading.open", denied, raising=False)
+    await service.indexed()
+    monkeypatch.setattr("bridge.catalog.catalog.SMALL_JOB", 0)
+    listing = await service.call("list")
+    assert (listing["complete"], listing["items"][0]["damage"]) == (True, "corrupt")
+
+
 async def test_a_session_in_two_workspaces_keeps_its_own(truth, home, service):
     session_id, before = truth["cases"]["tree_root"], marks(home)
     path = home / "storages/workspace.json"

@@ -8,9 +8,10 @@ import time
 
 import pytest
 
-from tests.support.disk import dsh_files, tree
+from bridge.home.layout import Home, Roots
+from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import event, frame, header, prompt, write_image, write_session
-from tests.support.service import refused
+from tests.support.service import refused, stopped_service
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
 
@@ -152,3 +153,37 @@ async def test_a_link_inside_a_deleted_folder_is_not_followed(root, home, servic
     (write_session(home, "s").parent / "link").symlink_to(root / "project")
     assert (await service.call("delete", sessionId="s", allowUnarchived=True))["deleted"]
     assert (root / "project/work.txt").read_text() == "mine"
+
+
+async def test_sessions_under_another_profiles_root_are_not_gone(truth, root, home):
+    session = truth["sessions"][truth["cases"]["tree_root"]]
+    moved = root / "other" / session["directory"]
+    moved.parent.mkdir(parents=True)
+    (home / session["directory"]).rename(moved)
+    (home / "profiles/other").mkdir(parents=True)
+    patch = f"- id: session-persistence-jsonl\n  config:\n    root: {root / 'other/sessions'}\n"
+    (home / "profiles/other/cordis.patch.yml").write_text(patch)
+    async with stopped_service(root) as service:
+        with refused("home/unsupported-format"):
+            await service.call("scanJunk")
+    for sessions in (root / "other/sessions", home / "sessions"):
+        Home.reported(Roots(str(home), sessions=str(sessions), temp=str(root / "tmp")))
+    async with stopped_service(root) as service:
+        await service.call("setSettings", attachmentGraceHours=0)
+        junk = str(await service.call("scanJunk"))
+    kept = (session["id"], truth["cases"]["tree_child"], *session["attachments"])
+    assert [each for each in kept if each in junk] == []
+    assert truth["junk"]["orphan_attachments"][0] in junk
+
+
+@needs_links
+async def test_no_stale_or_doubled_row_keeps_a_deleted_sessions_upload(home, service):
+    blob, block = write_image(home, b"shared")
+    (home / "data").mkdir()
+    (home / "sessions").symlink_to(home / "data")
+    gone = write_session(home, "fork", prompt("look", block)).parent
+    write_session(home, "s", prompt("look", block))
+    await service.call("scanJunk")
+    shutil.rmtree(gone)
+    await service.call("delete", sessionId="s", allowUnarchived=True)
+    await eventually(lambda: not blob.exists())

@@ -74,6 +74,16 @@ async def test_a_clock_that_jumps_does_not_empty_the_bin(root, travel, bin_days)
         assert await binned(service) == []
 
 
+async def test_a_dead_clock_battery_costs_no_days(service, travel):
+    await put_in_bin(service, "s")
+    (before,) = (await service.call("listBin"))["items"]
+    for days in (-365, 365) * 10:
+        travel(days)
+        await apply_rules(service.maintenance.core)
+    (after,) = (await service.call("listBin"))["items"]
+    assert after["expiresAt"] == pytest.approx(before["expiresAt"], abs=DAY / 24)
+
+
 async def test_shortening_says_first_what_would_go(service, travel):
     await put_in_bin(service, "s")
     await live_through(5, service, travel)
@@ -151,6 +161,9 @@ async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, ho
     assert await binned(service) == due
     assert {item["deletedBy"] for item in (await service.call("listBin"))["items"]} == {"rule"}
     assert pinned in marks(home)["pinned"]
+    await service.call("restore", sessionId=due[0])
+    await apply_rules(service.maintenance.core)
+    assert await binned(service) == due[1:]
 
 
 async def test_two_hundred_entries_can_all_come_back(home, service):

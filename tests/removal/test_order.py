@@ -21,3 +21,8 @@ def test_whatever_is_binned_and_restored_the_order_comes_back(steps):
             original.insert(0, new := f"new {len(original)}")
             present.insert(0, new)
         assert present == [each for each in original if each not in binned]
+
+
+def test_when_its_followers_are_gone_it_goes_after_its_predecessor():
+    binned = slots_in(list("abcdefghij"), {}, {"e"})
+    assert insertion(["d", "j"], binned, {"e"}).apply(["d", "j"]) == ["d", "e", "j"]

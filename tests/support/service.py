@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
 from blockbuster import blockbuster_ctx
+from msgspec.structs import replace
 
 from bridge.api.routes import make_app
 from bridge.contract.methods import COOKIE, PREFIX
 from bridge.home.grants import grant
-from bridge.home.layout import Home, Roots
+from bridge.home.layout import Home
 from bridge.home.logging import start_logging
 from bridge.host.stopped import StoppedHost
 from bridge.maintenance.app import Maintenance, open_maintenance
@@ -43,7 +44,7 @@ class Service:
 @asynccontextmanager
 async def stopped_service(root, make_host=StoppedHost):
     """On `root/home`, with `root/tmp` as the temp folder. Blocking the event loop is an error."""
-    home = Home(Roots(str(root / "home"), temp=str(root / "tmp")))
+    home = Home(replace(Home.find(str(root / "home")).roots, temp=str(root / "tmp")))
     home.root.mkdir(exist_ok=True)
     home.prepare()
     start_logging(home.log)

@@ -1,0 +1,49 @@
+"""Drop what DSH keeps about a session outside its folder."""
+
+import asyncio
+from pathlib import Path
+
+from bridge.home import files, records
+from bridge.home.registry import RegistryEdit
+from bridge.home.reminders import Task, read_reminders
+from bridge.removal.site import Site
+
+
+async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
+    """Drop the marks, reminders and cache records of sessions that have no log.
+
+    Returns the bytes that each one's records took.
+    """
+    home, host = site.home, site.host
+
+    def look() -> tuple[RegistryEdit, dict[str, Task], dict[str, list[Path]]]:
+        reminders, rejected = read_reminders(home), records.rejected_records(home)
+        tasks = {key: task for each in ids for key, task in reminders.get(each, {}).items()}
+        paths = {each: records.record_files(home, each, rejected) for each in ids}
+        return site.registry.read().dropping(ids), tasks, paths
+
+    edit, tasks, paths = await asyncio.to_thread(look)
+    sizes = await asyncio.to_thread(
+        lambda: {each: sum(map(files.size_of, found)) for each, found in paths.items()}
+    )
+    await host.edit_records(ids, {})  # it queues behind the write that a release causes
+    # DSH knows nothing of rejected records, nor of those that it could not read.
+    await asyncio.to_thread(
+        lambda: [files.erase(path) for found in paths.values() for path in found]
+    )
+    await host.edit_reminders(tasks, {})
+    await host.edit_registry(edit)
+    await host.forget(ids)
+    return sizes
+
+
+async def drop_written_back(site: Site, gone: list[str]) -> list[str]:
+    """A write that was under way in DSH can land after the traces were dropped."""
+
+    def look() -> list[str]:
+        registry = site.registry.read()
+        return [n for n in gone if registry.marks(n) or records.record_files(site.home, n, {})]
+
+    if back := await asyncio.to_thread(look):
+        await drop_traces(site, back)
+    return back
