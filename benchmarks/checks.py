@@ -1,13 +1,6 @@
 """A quick answer counts only if it is the right one."""
 
-JUNK = {
-    "ghosts": "ghost_marks",
-    "staleCaches": "ownerless_cache",
-    "emptyFolders": "empty_project_dirs",
-    "orphans": "orphan_subagents",
-    "attachments": "orphan_attachments",
-    "imageCache": "request_images",
-}
+from tests.support.truth import found, right
 
 
 async def check_against_truth(service, truth):
@@ -19,11 +12,9 @@ async def check_against_truth(service, truth):
         for key, each in truth["sessions"].items()
     }
     for needle in truth["needles"]:
-        found = (await service.call("search", query=needle["text"]))["items"]
-        right = needle["sessions"] if needle["place"] in ("human", "assistant") else []
-        assert sorted(row["sessionId"] for row in found) == sorted(right), needle
+        hits = (await service.call("search", query=needle["text"]))["items"]
+        expected = needle["sessions"] if needle["place"] in ("human", "assistant") else []
+        assert sorted(row["sessionId"] for row in hits) == sorted(expected), needle
     await service.call("setSettings", attachmentGraceHours=0)
     junk = await service.call("scanJunk")
-    for name, key in JUNK.items():
-        assert sorted(each["id"] for each in junk[name]) == sorted(truth["junk"][key]), name
-    assert junk["damaged"] == junk["dangling"] == junk["warnings"] == []
+    assert (found(junk), junk["warnings"]) == (right(truth), [])

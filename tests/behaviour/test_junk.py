@@ -6,25 +6,9 @@ from tests.rig.homes import make_home
 from tests.support.disk import dsh_files, eventually, marks, tree
 from tests.support.logs import frame, prompt, reply, write_image, write_session
 from tests.support.service import refused, stopped_service
+from tests.support.truth import CLASSES, found, right
 
-TRUTH = {
-    "ghosts": "ghost_marks",
-    "staleCaches": "ownerless_cache",
-    "emptyFolders": "empty_project_dirs",
-    "orphans": "orphan_subagents",
-    "attachments": "orphan_attachments",
-    "imageCache": "request_images",
-}
-CLASSES = [*TRUTH, "dangling", "legacyCache", "damaged"]
 EVERYTHING = dict.fromkeys(CLASSES, True)
-
-
-def found(junk):
-    return {name: sorted(each["id"] for each in junk[name]) for name in CLASSES if junk[name]}
-
-
-def right(truth):
-    return {name: sorted(truth["junk"][key]) for name, key in TRUTH.items()}
 
 
 @pytest.mark.parametrize("seed", [2, 3, 4, 5])

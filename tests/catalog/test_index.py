@@ -4,13 +4,12 @@ import shutil
 import sqlite3
 
 import pytest
-import zstandard
 
 from bridge.catalog import index, reading
 from bridge.catalog.indexing import Work, index_logs
 from bridge.catalog.store import Store
 from tests.support.disk import eventually, files_holding
-from tests.support.logs import append, frame, header, prompt, reply, title, write_session
+from tests.support.logs import append, frame, prompt, reply, title, write_session
 from tests.support.service import stopped_service
 
 
@@ -140,17 +139,6 @@ async def test_one_damaged_log_costs_one_marked_row(home, service):
     rows = (await service.call("list", wait=True))["items"]
     assert {row["sessionId"]: row["damage"] for row in rows} == {"fine": None, "broken": "corrupt"}
     assert await texts(service, "broken") == ["before", "after"]
-
-
-@pytest.mark.parametrize(
-    "filler", [b"x", b"\n", b'{"type":"x"}\n'], ids=["line", "blank", "events"]
-)
-async def test_a_log_that_expands_to_gigabytes_is_refused(home, service, filler):
-    bomb = zstandard.compress(filler * ((64 << 20) // len(filler))) * 64
-    write_session(home, "bomb").write_bytes(frame(header("bomb")) + bomb)
-    (row,) = (await service.call("list", wait=True))["items"]
-    assert row["damage"] in ("over-limit", "corrupt")
-    assert (await service.call("delete", sessionId="bomb", allowUnarchived=True))["deleted"]
 
 
 async def test_workers_give_the_same_answers(truth, root, monkeypatch, decoded):

@@ -10,7 +10,7 @@ import pytest
 
 from bridge.home.layout import Home, Roots
 from tests.support.disk import dsh_files, eventually, tree
-from tests.support.logs import event, frame, header, prompt, write_image, write_session
+from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
 from tests.support.service import refused, stopped_service
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
@@ -187,3 +187,16 @@ async def test_no_stale_or_doubled_row_keeps_a_deleted_sessions_upload(home, ser
     shutil.rmtree(gone)
     await service.call("delete", sessionId="s", allowUnarchived=True)
     await eventually(lambda: not blob.exists())
+
+
+async def test_the_index_never_authorises_a_removal(home, service):
+    blob, block = write_image(home, b"wanted")
+    write_session(home, "deleted", prompt("look", block))
+    survivor, swapped = write_session(home, "survivor"), write_session(home, "swapped")
+    await service.indexed()
+    append(survivor, prompt("me too", block))
+    swapped.write_bytes(frame(header("somebody else")))
+    with refused("session/damaged"):
+        await service.call("delete", sessionId="swapped", allowUnarchived=True)
+    await service.call("delete", sessionId="deleted", allowUnarchived=True)
+    assert blob.exists() and swapped.exists()
