@@ -14,6 +14,8 @@ async def run(report, root, seed, node):
     truth, home = make_home(root, "many", seed), root / "home"
     (home / "session-bridge").mkdir()
     first_rows = statistics.median([await _first_rows(home) for _ in range(3)])
+    await shared_jobs.command_line(report, home, "10,000, DSH stopped")
+    tools.lose_index(home)
     async with tools.watched_bridge(root) as host:
         await shared_jobs.idle(report, host, "10,000")
         await check_against_truth(host, truth)
@@ -35,7 +37,6 @@ async def run(report, root, seed, node):
         report.limit("Longest stall of DSH during a batch", await tools.longest_stall(host), 0.05)
         report.race("Batch delete, 1,000 of 10,000", ours, "1,000 archive calls", archiving, 5)
         await page.run(report, host, rest[1000:2000], theirs)
-    await shared_jobs.command_line(report, home, "8,000, DSH stopped")
     await every_call.run(report, root / "whole", make_home(root / "whole", "many", seed))
 
 

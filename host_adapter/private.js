@@ -6,6 +6,9 @@ import { dirname } from 'node:path'
 
 const EFFECT = Symbol.for('cordis.effect')
 
+/** From `remember` to the announcement that follows it: each look-up searches every project. */
+const justRead = new Map()
+
 /** @param {unknown[]} members */
 const functions = (...members) => members.every((member) => typeof member === 'function')
 
@@ -168,8 +171,11 @@ export const PRIVATE = {
     functions(ctx.workspaceRegistry.indexHeader) &&
     (async ({ ids, listAll }) => {
       const wanted = new Set(ids)
-      for (const stored of await (listAll ? ctx.sessionPersistence.list() : statAll(ctx, ids)))
-        if (wanted.has(stored?.header.id)) await ctx.workspaceRegistry.indexHeader(stored.header)
+      const all = await (listAll ? ctx.sessionPersistence.list() : statAll(ctx, ids))
+      const found = all.filter((/** @type {any} */ stored) => wanted.has(stored?.header.id))
+      for (const { header } of found) await ctx.workspaceRegistry.indexHeader(header)
+      justRead.clear()
+      if (!listAll) for (const stored of found) justRead.set(stored.header.id, stored)
     }),
 
   /** The rows that `session/list` would give, without its reading every header. */
@@ -178,7 +184,9 @@ export const PRIVATE = {
     return (
       functions(list?.summarizeCold, list?.summaryFor) &&
       (async ({ ids }) => {
-        for (const stored of (await statAll(ctx, ids)).filter(Boolean)) {
+        const read = ids.map((/** @type {string} */ id) => justRead.get(id) ?? ctx.sessionPersistence.stat(id))
+        justRead.clear()
+        for (const stored of (await Promise.all(read)).filter(Boolean)) {
           const live = ctx.sessions.get(stored.header.id)
           ctx.emit('api-session/added', live ? list.summaryFor(live) : list.summarizeCold(stored))
         }

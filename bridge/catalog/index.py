@@ -40,6 +40,7 @@ class Index:
         self._workers = Workers()
         self._reading = threading.Lock()
         self._stopping = False
+        self._headers: dict[str, tuple[Header | None, Damage | None]] = {}  # of unread logs
         self._resting: dict[str, float] = {}  # logs that could not be opened, and until when
         self.is_busy_for_long = False
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
@@ -70,7 +71,8 @@ class Index:
 
     def header_of(self, log: Log) -> tuple[Header | None, Damage | None]:
         if (facts := self.fresh(log)) is None:
-            return header_from_disk(log)
+            self._headers[log.path] = read = header_from_disk(log)
+            return read
         log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
         return facts.header, facts.header_damage
 
@@ -98,7 +100,7 @@ class Index:
         for last_try in (False, False, True):
             try:
                 with self._reading, self._alone(), self._guarded() as store:
-                    return self._read(store, self.backlog(logs))
+                    return self._read(store, logs)
             except IndexLost:
                 if last_try:
                     raise
@@ -109,11 +111,17 @@ class Index:
 
         return nullcontext() if self._store.is_private else FileLock(f"{self._home.index}.lock")
 
-    def _read(self, store: Store, work: list[Work]) -> None:
+    def _read(self, store: Store, logs: list[Log]) -> None:
+        work, stamps = self.backlog(logs), {log.path: log.stamp for log in logs}
         left = {each.path: each for each in work}
 
         def done(stored: dict[str, Facts]) -> None:
             for path, facts in stored.items():
+                # Equal to what the folders hold already: one copy will do.
+                if (header := self._headers.pop(path, (None, None))[0]) == facts.header:
+                    facts.header = header
+                if stamps[path] == facts.stamp:
+                    facts.stamp = stamps[path]
                 self.facts[left.pop(path).path] = facts
                 if not facts.stamp:
                     self._resting[path] = time.monotonic() + _REST_SECONDS
@@ -126,7 +134,7 @@ class Index:
             for stored in index_logs(store, remaining):
                 done(stored)
         finally:
-            self.is_busy_for_long = False
+            self.is_busy_for_long, self._headers = False, {}
         if self._stopping:
             raise InterruptedError
 

@@ -49,8 +49,9 @@ def match_in(first: int, messages: list[Message], folded_query: str) -> Match | 
         if len(folded) != len(text):  # a letter such as ß folds to several
             origins = [index for index, letter in enumerate(text) for _ in letter.casefold()]
             start, end = origins[start], origins[end - 1] + 1
-        before = text[max(0, start - _BEFORE) : start]
-        if start > _BEFORE:
+        # Counted in bytes, so that wide letters do not push the match out of a narrow row.
+        before = text[max(0, start - _BEFORE) : start].encode()[-_BEFORE:].decode(errors="ignore")
+        if len(before) < start:
             before = "…" + _PART_OF_A_WORD.sub("", before)
         after = text[end : end + _AFTER] + ("…" if end + _AFTER < len(text) else "")
         return Match(

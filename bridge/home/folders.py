@@ -36,13 +36,17 @@ HeaderSource = Callable[[Log], tuple[Header | None, Damage | None]]
 class Folder(msgspec.Struct, gc=False):
     """`logs` has the current generation first. `nested` says that it holds further folders."""
 
-    path: str
+    bare_path: str  # only if it has no log, whose path says the same
     stamp: bytes
     logs: tuple[Log, ...]
     bytes: int
     header: Header | None
     fault: Fault | None
     nested: bool
+
+    @property
+    def path(self) -> str:
+        return self.logs[0].path.rpartition(os.sep)[0] if self.logs else self.bare_path
 
     @property
     def modified_at(self) -> int:
@@ -101,7 +105,7 @@ def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | N
     generation, current = found[0]
     header, damage = header_of(current)
     fault = "link" if linked else _fault_of(path, generation, header) or damage
-    return Folder(path, stamp, tuple(log for _, log in found), size, header, fault, nested)
+    return Folder("", stamp, tuple(log for _, log in found), size, header, fault, nested)
 
 
 def _fault_of(path: str, generation: int, header: Header | None) -> Fault | None:

@@ -23,14 +23,14 @@ async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
         return site.registry.read().dropping(ids), tasks, paths
 
     edit, tasks, paths = await asyncio.to_thread(look)
-    sizes = await asyncio.to_thread(
-        lambda: {each: sum(map(files.size_of, found)) for each, found in paths.items()}
-    )
+    sizes = dict.fromkeys(ids, 0)
+
+    def erase(session_id: str) -> None:
+        sizes[session_id] = sum(map(files.erase, paths[session_id]))
+
+    # DSH would erase them one by one, and knows nothing of those that it rejected.
+    await asyncio.to_thread(files.for_each, erase, ids)
     await host.edit_records(ids, {})  # it queues behind the write that a release causes
-    # DSH knows nothing of rejected records, nor of those that it could not read.
-    await asyncio.to_thread(
-        lambda: [files.erase(path) for found in paths.values() for path in found]
-    )
     await host.edit_reminders(tasks, {})
     await host.edit_registry(edit)
     await host.forget(ids)

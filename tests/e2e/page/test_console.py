@@ -186,7 +186,8 @@ async def test_usage_leads_to_the_sessions_behind_it(small: tuple[Host, Json]) -
         await expect_rows(page, truth, [largest["id"]])
 
         await tab(page, "Usage").click()
-        await page.get_by_role("button", name=workspace["title"]).last.click()
+        by_workspace = page.get_by_role("region", name="By workspace")
+        await by_workspace.get_by_role("button", name=workspace["title"]).click()
         await expect(button(page, f"Workspace: {workspace['title']}")).to_be_visible()
         ids = [each["sessionId"] for each in members["items"]]
         await expect_rows(page, truth, [each for each in ids if each in truth["sessions"]])

@@ -36,7 +36,7 @@ def test_both_languages_have_the_same_keys_and_values() -> None:
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_error_is_translated_from_details_that_it_has(language: str) -> None:
     words = dictionary(language)
-    problems = errors.Problem.__subclasses__()
+    problems = [each for each in errors.Problem.__subclasses__() if "code" in vars(each)]
     assert {problem.code for problem in problems} - set(words) == set()
     for problem in problems:
         assert placeholders(words[problem.code]) <= placeholders(problem.template), problem.code

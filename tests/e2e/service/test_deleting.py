@@ -2,7 +2,7 @@
 
 import base64
 import random
-import shutil
+from functools import partial
 
 import aiohttp
 import pytest
@@ -175,8 +175,9 @@ async def test_a_session_whose_files_went_is_dangling_and_a_new_one_is_not(root)
         lost, new = await host.create_session(workspace), await host.create_session(workspace)
         await host.prompt(lost, "Hello")
         await host.indexed()
-        await eventually(lambda: files_holding('"turn/end"', host.session_dir(lost)))
-        shutil.rmtree(host.session_dir(lost))
+        for last in ('"turn/end"', "Mock title"):
+            await eventually(partial(files_holding, last, host.session_dir(lost)))
+        host.session_dir(lost).rename(root / "taken away")
         diagnosis, junk = await host.call("diagnose"), await host.call("scanJunk")
         cleaned = await host.call("cleanupJunk")
         await host.event("api-session/removed", lost)
