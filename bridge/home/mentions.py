@@ -11,7 +11,7 @@ MAX_HEX_RUN = 1024
 
 _DIGEST = 64
 _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
-_HEX_RUN = re.compile(rb"[0-9a-f]{64,}")
+_HEX_RUN = re.compile(rb"(?<![0-9a-f])[0-9a-f]{64,}")
 _ATTACHED = b'"attachmentId":"sha256:'
 _IMAGE_TYPE = re.compile(rb'[^{}]{0,200}?"mediaType":"image/(\w+)"')
 _TEMP = re.compile(
