@@ -86,7 +86,7 @@ export default {
   'settings.attachmentGraceHours': 'Hours before an upload counts as unused',
   'settings.attachmentGraceHours.about': 'Cleaning spares newer uploads, even if nothing refers to them.',
   'settings.agentTools': 'Let agents find and delete sessions',
-  'settings.agentTools.about': 'An agent must ask you before it deletes anything.',
+  'settings.agentTools.about': 'An agent never deletes for good, or stops work, without asking you.',
   'settings.extraLogFolders': 'Other folders with session logs',
   'settings.extraLogFolders.about': 'One on each line. Attachments that their logs refer to are kept.',
   'settings.save': 'Save',

@@ -86,7 +86,7 @@ export default {
   'settings.attachmentGraceHours': '附件宽限期（小时）',
   'settings.attachmentGraceHours.about': '在此期间内上传的文件即使未被引用，也不会被清理。',
   'settings.agentTools': '允许智能体查找和删除会话',
-  'settings.agentTools.about': '智能体删除前必须先征得你的同意。',
+  'settings.agentTools.about': '永久删除或停止任务之前，智能体必须先征得你的同意。',
   'settings.extraLogFolders': '其他存放会话记录的文件夹',
   'settings.extraLogFolders.about': '每行一个。其中的记录所引用的附件会被保留。',
   'settings.save': '保存',
