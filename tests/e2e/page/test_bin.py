@@ -1,6 +1,7 @@
 """The bin, undo, and the settings that govern them."""
 
 import json
+import os
 
 import pytest
 from playwright.async_api import expect
@@ -32,6 +33,8 @@ from tests.e2e.page.steps import (
 from tests.rig.host import Host
 from tests.rig.model import Json, Say
 from tests.rig.page import session_row
+from tests.support.logs import write_session
+from tests.support.service import run_job
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -156,6 +159,10 @@ async def test_settings_show_what_they_would_take_before_they_are_saved(
     small: tuple[Host, Json],
 ) -> None:
     host, _ = small
+    untouched = ["untouched-1", "untouched-2"]  # a session that another test restored is not
+    for each in untouched:
+        os.utime(write_session(host.home, each), (0, 0))
+    await run_job(host, "archive", untouched)
     tidied = (await host.call("previewSettings", tidyUp=True, tidyUpDays=5))["tidied"]
     async with open_window(host) as page:
         settings = await open_settings(page)
