@@ -99,7 +99,7 @@ class Reading:
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):
             first = facts.outline.messages
             messages = conversation.read(batch)
-            self.mentions.read(batch, conversation.answers)
+            self.mentions.read(batch)
             if messages:
                 yield first, messages
         if conversation.bad_lines:

@@ -270,7 +270,7 @@ def _configure(db: sqlite3.Connection) -> None:
         PRAGMA synchronous = NORMAL;
         PRAGMA cache_size = 400;
         PRAGMA temp_store = MEMORY;
-        PRAGMA wal_autocheckpoint = 16384;
+        PRAGMA wal_autocheckpoint = 65536;
     """)
 
 

@@ -1,6 +1,9 @@
 """The conversation in a log's events, for every format from v0 on."""
 
+import io
+
 import msgspec
+import stringzilla
 
 from bridge.contract.browsing import Message
 from bridge.home.decoding import BAD_JSON, decode
@@ -72,23 +75,17 @@ class Conversation:
     def __init__(self, outline: Outline, owner: str | None, file_size: int = 0) -> None:
         self.outline = outline
         self.bad_lines = 0
-        self.answers: list[
-            tuple[int, int]
-        ] = []  # where the assistant's lines lie in the last batch
         self._owner = owner
         # A real event takes several bytes however well it is compressed.
         self._lines_left = FREE_LINES + file_size
 
     def read(self, batch: bytes) -> list[Message]:
-        messages, self.answers = [], []
-        start, find, starts_with = 0, batch.find, batch.startswith
-        while (end := find(b"\n", start)) >= 0:
+        messages = []
+        for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
             # DSH puts the type first, so most lines are passed over without being parsed.
-            if starts_with(_WANTED, start) or not starts_with(_EVENT, start):
-                if starts_with(_ASSISTANT, start):
-                    self.answers.append((start, end))
+            if line.startswith(_WANTED) or not line.startswith(_EVENT):
                 try:
-                    if message := self._take(_parse(batch, start, end)):
+                    if message := self._take(_parse(line)):
                         messages.append(message)
                 except msgspec.ValidationError:
                     pass  # an event that some plugin defines
@@ -96,8 +93,7 @@ class Conversation:
                     self.bad_lines += 1
                     if self.bad_lines > MAX_BAD_LINES:
                         raise Unreadable("corrupt") from None
-            start = end + 1
-            self._lines_left -= 1
+        self._lines_left -= stringzilla.count(batch, b"\n")
         if self._lines_left < 0:
             raise Unreadable("over-limit")
         self.outline.messages += len(messages)
@@ -135,16 +131,16 @@ class Conversation:
         return source.kind == "agent-message" and from_owner
 
 
-def _parse(batch: bytes, start: int, end: int) -> _Event:
+def _parse(line: bytes) -> _Event:
     # An answer ends in a recording of its stream, which is twice as long as the answer itself.
-    if batch.startswith(_ASSISTANT, start) and (cut := batch.find(_STREAM, start, end)) >= 0:
+    if line.startswith(_ASSISTANT) and (cut := stringzilla.find(line, _STREAM)) >= 0:
         try:
-            event = _EVENTS.decode(batch[start:cut] + b"}}")
+            event = _EVENTS.decode(line[:cut] + b"}}")
             if event.data.message:
                 return event
         except BAD_JSON:
             pass
-    return decode(_EVENTS, batch[start:end])
+    return decode(_EVENTS, line)
 
 
 def _text_of(blocks: list[_Block]) -> str:

@@ -1,10 +1,10 @@
 """What a log refers to outside itself: attachments by digest, and temp output by name."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain, repeat
+from collections.abc import Iterator
 
 import msgspec
+import stringzilla
 
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024
@@ -14,9 +14,10 @@ _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
 _HEX_RUN = re.compile(rb"(?<![0-9a-f])[0-9a-f]{64,}")
 _ATTACHED = b'"attachmentId":"sha256:'
 _IMAGE_TYPE = re.compile(rb'[^{}]{0,200}?"mediaType":"image/(\w+)"')
+_TEMP_STARTS = (b"-spill-", b"-subprocess-")
 _TEMP = re.compile(
-    rb"-s(?:pill-\w{6}[/\\]+(session-[0-9a-f]{12})[/\\]+([0-9a-f]{12})"
-    rb"|ubprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})-)"
+    rb"-spill-\w{6}[/\\]+(session-[0-9a-f]{12})[/\\]+([0-9a-f]{12})"
+    rb"|-subprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})-"
 )
 _NOTICE = re.compile(rb'full output: [^\]"\n]*\Z')
 
@@ -34,8 +35,7 @@ class Mentions(msgspec.Struct, array_like=True):
     def __bool__(self) -> bool:
         return bool(self.digests or self.temp or self.crowded)
 
-    def read(self, batch: bytes, answers: Sequence[tuple[int, int]] = ()) -> None:
-        """A temp name is random, so the assistant's lines can only repeat one that it was told."""
+    def read(self, batch: bytes) -> None:
         for run in _hex_runs(batch):
             if batch.endswith(_ATTACHED, 0, run.start()):
                 self.attached.add(digest := run[0][:_DIGEST].decode())
@@ -45,9 +45,7 @@ class Mentions(msgspec.Struct, array_like=True):
                 self.crowded = True
             else:
                 self.digests.update(_windows(run[0].decode()))
-        starts = (0, *(end for _, end in answers))
-        ends = (*(start for start, _ in answers), len(batch))
-        for found in chain.from_iterable(map(_TEMP.finditer, repeat(batch), starts, ends)):
+        for found in _temp_names(batch):
             if len(self.temp) > MAX_MENTIONS:
                 self.crowded = True
                 break
@@ -59,7 +57,7 @@ class Mentions(msgspec.Struct, array_like=True):
 
 def named_in(batch: bytes, wanted: set[str]) -> set[str]:
     """Those of the wanted digests and temp names that occur, with no limit on the batch."""
-    found = wanted.intersection(map(_temp_name, _TEMP.finditer(batch)))
+    found = wanted.intersection(map(_temp_name, _temp_names(batch)))
     for run in _hex_runs(batch):
         text = run[0].decode()
         if len(text) > MAX_HEX_RUN and len(wanted) < 100:
@@ -71,11 +69,20 @@ def named_in(batch: bytes, wanted: set[str]) -> set[str]:
 
 def _hex_runs(batch: bytes) -> Iterator[re.Match[bytes]]:
     """Any 64 hex bytes in a row show as 8 in a row among every 8th byte: 50 times less work."""
-    sample, start = batch[::8].translate(_IS_HEX) + b"\0", 0
-    while (start := sample.find(b"\1" * 8, start)) >= 0:
+    sample, start = stringzilla.translate(batch[::8] + b" ", _IS_HEX), 0
+    while (start := stringzilla.find(sample, b"\1" * 8, start)) >= 0:
         end = sample.index(0, start)
         yield from _HEX_RUN.finditer(batch, max(0, start * 8 - 7), end * 8)
         start = end
+
+
+def _temp_names(batch: bytes) -> Iterator[re.Match[bytes]]:
+    """A vector search for how they start is ten times as quick as the pattern's own."""
+    for beginning in _TEMP_STARTS:
+        start = -1
+        while (start := stringzilla.find(batch, beginning, start + 1)) >= 0:
+            if found := _TEMP.match(batch, start):
+                yield found
 
 
 def _windows(run: str) -> Iterator[str]:

@@ -24,6 +24,14 @@ def test_a_hex_dump_is_not_kept_but_can_be_asked():
     assert named_in(batch, {DIGEST}) == {DIGEST}
 
 
+@given(surroundings, st.lists(st.sampled_from([b"-spill-", b"-subprocess-", b"-s", b"1"])))
+def test_a_temp_name_is_found_among_false_starts(before, false_starts):
+    noise, mentions = b"".join(false_starts), Mentions()
+    spill = b"dsh-spill-aB3dE9/session-0123456789ab/ba9876543210"
+    mentions.read(before + noise + b"dsh-subprocess-1-2-0123456789ab-" + noise + spill)
+    assert mentions.temp == {"session-0123456789ab/ba9876543210", "1-2-0123456789ab"}
+
+
 def test_temp_output_is_known_by_its_windows_path_too():
     spill = r"C:\\Temp\\dsh-spill-aB3dE9\\session-0123456789ab\\ba9876543210-bash.txt"
     command = r"C:\\Temp\\dsh-subprocess-aB3dE9\\dsh-subprocess-12-3-0123456789ab-stdout.log"
