@@ -3,7 +3,6 @@
 from typing import Any, cast, get_args
 
 import msgspec
-import structlog
 from aiohttp import web
 
 from bridge.api.admission import admit
@@ -20,9 +19,8 @@ from bridge.contract.errors import (
 )
 from bridge.contract.methods import ACTOR_HEADER, MAX_BODY, METHODS, PREFIX
 from bridge.home.decoding import BAD_JSON, decode
+from bridge.home.logging import log
 from bridge.maintenance.app import Maintenance
-
-log = structlog.get_logger()
 
 _DECODERS: dict[str, msgspec.json.Decoder[Request[Any]]] = {
     PREFIX + name: msgspec.json.Decoder(kind) for name, kind in METHODS.items()

@@ -9,14 +9,13 @@ from contextlib import AsyncExitStack, suppress
 from functools import partial
 
 import msgspec
-import structlog
 from aiohttp import web
 
 from bridge.api.routes import make_app
 from bridge.contract.base import Model
 from bridge.home.bundle import version
 from bridge.home.layout import Home, Roots
-from bridge.home.logging import start_logging
+from bridge.home.logging import log, start_logging
 from bridge.home.reserve import with_reserve
 from bridge.home.services import advertised
 from bridge.host.base import Host
@@ -27,8 +26,6 @@ from bridge.maintenance.app import Maintenance, open_maintenance
 from bridge.maintenance.attendant import Attendant
 
 GRACE_SECONDS = 2.0  # DSH waits five for its plugins. Recovery finishes what is cut off.
-
-log = structlog.get_logger()
 
 
 class Handshake(Model):

@@ -1,6 +1,7 @@
 """The catalog, as the event loop uses it: folders and index, kept current off the loop."""
 
 import asyncio
+import math
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -42,7 +43,8 @@ class Catalog:
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)
         self._background: asyncio.Task[None] | None = None
-        self._swept_at: float | None = None
+        self._swept_at = -math.inf
+        self.looks_once = False  # for a command's own process, which lasts only a moment
         self._indexed: tuple[Snapshot, object, Progress] | None = None
         self.on_change: Callable[[], object] = lambda: None
 
@@ -62,7 +64,7 @@ class Catalog:
 
         def sweep() -> Snapshot:
             snapshot = self._inventory.sweep()
-            self.index.prune({log.path for log in snapshot.logs()})
+            self.index.prune({log.path for log in snapshot.logs})
             return snapshot
 
         self._swept_at = time.monotonic()
@@ -77,16 +79,17 @@ class Catalog:
     async def view(self, residents: Iterable[Resident] = (), *, wait: bool = False) -> View:
         """For reading. A little backlog is read first, and a large one only with `wait`."""
         if wait:
-            snapshot = await self.sweep()
-            await self.read(snapshot.logs())
+            snapshot = await (self.refresh() if self.looks_once else self.sweep())
+            await self.read(snapshot.logs)
             return View(snapshot, True, (await self._progress(snapshot))[0])
         snapshot = await self.refresh(self.paths_of(residents))
         progress, cost = await self._progress(snapshot)
         if cost and cost <= SMALL_JOB:
             with suppress(TimeoutError):
-                await asyncio.wait_for(self.read(snapshot.logs()), GLANCE_SECONDS)
+                await asyncio.wait_for(self.read(snapshot.logs), GLANCE_SECONDS)
                 progress, cost = Progress(progress.total, progress.total), 0
-        if cost or time.monotonic() - (self._swept_at or 0) > SWEEP_SECONDS:
+        is_due = not self.looks_once and time.monotonic() - self._swept_at > SWEEP_SECONDS
+        if cost or is_due:
             self.catch_up()
         return View(snapshot, not cost, progress)
 
@@ -96,7 +99,7 @@ class Catalog:
             return known[2], 0
 
         def measure() -> tuple[Progress, int]:
-            logs = snapshot.logs()
+            logs = snapshot.logs
             self.index.prune({log.path for log in logs})
             edition = self._edition()
             total, backlog = sum(log.size for log in logs), self.index.backlog(logs)
@@ -119,7 +122,7 @@ class Catalog:
         before = self._inventory.snapshot
         snapshot = await self.sweep()
         had_backlog = (await self._progress(snapshot))[1] > 0
-        await self.read(snapshot.logs())
+        await self.read(snapshot.logs)
         if had_backlog or snapshot is not before:
             self.on_change()
         if had_backlog:

@@ -3,9 +3,8 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import TypeVar
 
 from bridge.catalog.indexing import Work, index_logs
 from bridge.catalog.passages import match_in
@@ -13,7 +12,8 @@ from bridge.catalog.reading import Facts, mentions_in
 from bridge.catalog.store import IndexLost, Store
 from bridge.catalog.workers import Workers, cost_of
 from bridge.contract.browsing import Match, Message
-from bridge.home.folders import Log, header_from_disk
+from bridge.home import files
+from bridge.home.folders import Folder, Log, header_from_disk
 from bridge.home.frames import Damage
 from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, Header
 from bridge.home.layout import Home
@@ -22,13 +22,11 @@ from bridge.home.mentions import Mentions
 SMALL_JOB = 24 << 20
 _REST_SECONDS = 10.0
 
-_LOG_NAMES = [
+_LOG_NAMES = [  # the likeliest first
     f"session{f'.v{generation}' if generation else ''}{suffix}"
-    for generation in range(NEWEST_FORMAT + 1)
-    for suffix in LOG_SUFFIXES
+    for generation in range(NEWEST_FORMAT, -1, -1)
+    for suffix in reversed(LOG_SUFFIXES)
 ]
-
-T = TypeVar("T")
 
 
 class Index:
@@ -76,6 +74,22 @@ class Index:
         log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
         return facts.header, facts.header_damage
 
+    def recall(self, folder: str) -> Folder | None:
+        """A plain folder that is as it was when its log was read. That spares listing it."""
+        for name in _LOG_NAMES:
+            if facts := self.facts.get(path := folder + os.sep + name):
+                break
+        else:
+            return None
+        try:
+            stamp, log = files.stamp_of(os.lstat(folder)), Log.of(path, os.lstat(path))
+        except OSError:
+            return None
+        if stamp != facts.plain_folder or log.stamp != facts.stamp:
+            return None
+        log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
+        return Folder("", facts.plain_folder, (log,), log.size, facts.header, None, False)
+
     def backlog(self, logs: Iterable[Log]) -> list[Work]:
         """What is left to read of these logs."""
         known, work = self.facts, []
@@ -122,6 +136,7 @@ class Index:
                     facts.header = header
                 if stamps[path] == facts.stamp:
                     facts.stamp = stamps[path]
+                facts.plain_folder = b""  # of use only to the next process
                 self.facts[left.pop(path).path] = facts
                 if not facts.stamp:
                     self._resting[path] = time.monotonic() + _REST_SECONDS
@@ -188,18 +203,18 @@ class Index:
                 return known[1]
         return mentions_in(log.path)
 
-    def over_mentions(self, take: Callable[[Iterator[tuple[str, Mentions]]], T]) -> T:
-        with self._guarded() as store:
-            return take(store.mentioning())
-
-    def require_rows(self, logs: Iterable[Log]) -> None:
-        """Another process can have dropped a row that this one remembers."""
-        with self._guarded() as store:
-            lacking = store.lacking(log.path for log in logs if self.fresh(log))
-        if lacking:
-            for path in lacking:
+    def mentioning(self, paths: Iterable[str], sketch: int) -> Iterator[tuple[str, Mentions]]:
+        """Those of these logs, all read before, that can mention something with this sketch."""
+        for path in paths:
+            if (facts := self.facts.get(path)) and not facts.sketch & sketch:
+                continue
+            with self._guarded() as store:
+                stored = store.known(path)
+            # Another process can have dropped the row, or be halfway through writing it again.
+            if not (facts and stored and (stored[0].stamp or not facts.stamp)):
                 self.facts.pop(path, None)
-            raise IndexLost
+                raise IndexLost
+            yield path, stored[1]
 
     def search(self, folded_query: str) -> dict[str, int]:
         with self._guarded() as store:

@@ -12,6 +12,7 @@ from bridge.catalog.reading import Facts, Reading
 from bridge.catalog.store import Store, Update
 from bridge.contract.browsing import Message
 from bridge.home.events import Outline
+from bridge.home.folders import inspect
 
 _HELD_CHARACTERS = 2_000_000
 _HELD_SECONDS = 0.1
@@ -59,8 +60,15 @@ def _read(store: Store, work: Work) -> Update:
             first, messages, size = first + len(messages), [], 0
     if not work.words:
         reading.facts.outline = Outline()
+    reading.facts.sketch = reading.mentions.sketch
+    reading.facts.plain_folder = _plain_folder(work.path, reading.facts)
     passages = [*passages_of(first, messages)]
     return Update(work.path, reading.inode, first, passages, reading.facts, reading.mentions)
+
+
+def _plain_folder(path: str, facts: Facts) -> bytes:
+    folder = inspect(os.path.dirname(path), lambda _: (facts.header, facts.header_damage))
+    return folder.stamp if folder and folder.is_plain else b""
 
 
 def main() -> None:

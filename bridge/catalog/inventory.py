@@ -67,7 +67,8 @@ class Inventory:
 
     def _listed(self, path: str, known: dict[str, Folder]) -> Project | None:
         try:
-            project = Project(path, files.settled_stamp(path), is_link=not files.is_folder(path))
+            stamp = files.settled_stamp(os.stat(path))
+            project = Project(path, stamp, is_link=not files.is_folder(path))
             with os.scandir(path) as listing:
                 entries = list(listing)
         except (FileNotFoundError, NotADirectoryError):
@@ -86,6 +87,8 @@ class Inventory:
         return project
 
     def _inspect(self, path: str, in_link: bool) -> Folder | None:
+        if not in_link and (folder := self._index.recall(path)):
+            return folder
         folder = inspect(path, self._index.header_of)
         if folder and (in_link or not files.is_folder(path)):
             folder.fault = "link"

@@ -18,7 +18,10 @@ _TAIL = 16
 
 
 class Facts(msgspec.Struct, array_like=True, gc=False):
-    """What a log held when it had this stamp. `tail` is the bytes before `offset`."""
+    """What a log held when it had this stamp. `tail` is the bytes before `offset`.
+
+    `plain_folder` is the stamp that its folder had then, if it was a plain one.
+    """
 
     stamp: bytes = b""
     header: Header | None = None
@@ -29,6 +32,8 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     offset: int = 0
     tail: bytes = b""
     images: tuple[tuple[str, str], ...] = ()
+    sketch: int = 0  # of its mentions, which are too many to hold in memory
+    plain_folder: bytes = b""
 
     @property
     def unreadable(self) -> Damage | None:

@@ -2,10 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from bridge.catalog.catalog import Catalog
+from bridge.catalog.index import Index
 from bridge.catalog.reading import search_log
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.store import IndexLost
@@ -16,7 +18,7 @@ from bridge.home.elsewhere import look_elsewhere, named_in_stores
 from bridge.home.folders import Log
 from bridge.home.frames import Unreadable
 from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
-from bridge.home.mentions import Mentions
+from bridge.home.mentions import sketch_of
 from bridge.home.settings import read_settings
 
 PURGING = ".purging"
@@ -31,13 +33,14 @@ class Census:
     doubts: list[Problem] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
-    @property
+    @cached_property
     def logs(self) -> list[Log]:
-        return self.snapshot.logs() + self.outside
+        return self.snapshot.logs + self.outside
 
 
-async def take_census(catalog: Catalog) -> Census:
-    snapshot = await catalog.sweep()
+async def take_census(catalog: Catalog, only: list[str] | None = None) -> Census:
+    """Of the session folders that are known already, it looks again at all, or `only` these."""
+    snapshot = await (catalog.sweep() if only is None else catalog.refresh(only))
     return await asyncio.to_thread(_look_around, catalog, snapshot)
 
 
@@ -56,7 +59,7 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
     if patch := home.unreported_root():
         doubts.append(UnsupportedFormat(path=home.name_of(patch), reason="missing"))
     found = look_elsewhere(home, further)
-    known = {log.path for log in snapshot.logs()}
+    known = {log.path for log in snapshot.logs} if found.logs else ()
     outside = {log.path: log for log in found.logs if log.path not in known}
     for path in stray_logs(snapshot):
         try:
@@ -91,15 +94,17 @@ def unreadable_logs(catalog: Catalog, logs: Iterable[Log]) -> list[Log]:
     ]
 
 
-async def referenced(catalog: Catalog, wanted: set[str]) -> tuple[set[str], list[Notice]]:
+async def referenced(
+    catalog: Catalog, wanted: set[str], only: list[str] | None = None
+) -> tuple[set[str], list[Notice]]:
     """Those of the names that any log or store holds. It raises if that cannot be told."""
     for _ in range(3):
-        census = await take_census(catalog)
+        census = await take_census(catalog, only)
         await catalog.read(census.logs)
         try:
             return await asyncio.to_thread(referenced_in, catalog, census, wanted), census.warnings
         except (IndexLost, FileNotFoundError):
-            continue  # something moved while we looked
+            only = None  # something moved while we looked
     raise UnreadableLog(path=catalog.home.name_of(catalog.home.index))
 
 
@@ -108,7 +113,7 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
     require_known_store(catalog, census.snapshot)
     for doubt in census.doubts:
         raise doubt
-    for log in logs:
+    for log in (*(log for each in census.snapshot.faulty for log in each.logs), *census.outside):
         if (generation_of(os.path.basename(log.path)) or 0) > NEWEST_FORMAT:
             raise UnsupportedFormat(path=home.name_of(log.path), reason="newer-format")
     for log in unreadable_logs(catalog, logs):
@@ -116,8 +121,7 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
     for log in logs:
         if not index.fresh(log):
             os.stat(log.path)  # one that has gone may have moved to where we had looked already
-    index.require_rows(logs)
-    found, crowded = mentioned_by(catalog, {log.path for log in logs}, wanted)
+    found, crowded = _mentioned_by(index, (log.path for log in logs), wanted)
     for path in crowded:
         if left := wanted - found:
             try:
@@ -128,22 +132,22 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
     return found | named_in_stores(home, wanted - found)
 
 
-def mentioned_by(
-    catalog: Catalog, paths: set[str] | None, wanted: set[str], *, but: set[str] | None = None
+def _mentioned_by(
+    index: Index, paths: Iterable[str], wanted: set[str]
 ) -> tuple[set[str], list[str]]:
-    """What the index says that these logs (None: any) mention, and which it cannot speak for."""
+    """What the index says that these logs mention, and which it cannot speak for."""
+    found, crowded = set[str](), []
+    for path, mentions in index.mentioning(paths, sketch_of(wanted)):
+        found |= wanted & mentions.digests | wanted & mentions.temp
+        crowded += [path] * mentions.crowded
+    return found, crowded
 
-    def take(rows: Iterator[tuple[str, Mentions]]) -> tuple[set[str], list[str]]:
-        found, crowded = set(), []
-        for path, mentions in rows:
-            named = wanted & mentions.digests | wanted & mentions.temp
-            if (named or mentions.crowded) and path not in (but or ()):
-                counts = os.path.exists(path) if paths is None else path in paths
-                found |= named if counts else set()
-                crowded += [path] * (mentions.crowded and counts)
-        return found, crowded
 
-    return catalog.index.over_mentions(take)
+def plainly_used(index: Index, wanted: set[str], *, but: Collection[str] = ()) -> set[str]:
+    """By any log that the index knows. It may say "keep", and never "erase"."""
+    sketch = sketch_of(wanted)
+    paths = [n for n, facts in list(index.facts.items()) if facts.sketch & sketch and n not in but]
+    return _mentioned_by(index, filter(os.path.exists, paths), wanted)[0]
 
 
 def require_known_store(catalog: Catalog, snapshot: Snapshot) -> None:

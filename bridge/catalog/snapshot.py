@@ -33,6 +33,7 @@ class Snapshot:
         for project in self.projects.values():
             yield from project.folders.values()
 
+    @cached_property
     def logs(self) -> list[Log]:
         return [log for folder in self.folders() for log in folder.logs]
 

@@ -18,7 +18,7 @@ from bridge.contract.browsing import Message
 from bridge.home import files
 from bridge.home.mentions import Mentions
 
-VERSION = 1
+VERSION = 2
 
 # `secure_delete` zeroes what is deleted, but not the copies that SQLite leaves in a page's free
 # space when it moves rows between pages. So each row starts with a page of padding: its words
@@ -29,12 +29,11 @@ _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS logs (
-        id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE, mentioning INTEGER NOT NULL,
+        id INTEGER PRIMARY KEY, key INTEGER NOT NULL UNIQUE,
         padding BLOB DEFAULT (zeroblob({_PAGE})), path BLOB, facts BLOB, mentions BLOB);
     CREATE TABLE IF NOT EXISTS passages (
         log INTEGER NOT NULL, first INTEGER NOT NULL,
         padding BLOB DEFAULT (zeroblob({_PAGE})), folded BLOB, messages BLOB);
-    CREATE INDEX IF NOT EXISTS logs_mentioning ON logs (mentioning, key);
     CREATE INDEX IF NOT EXISTS passages_in_order ON passages (log, first);
     PRAGMA user_version = {VERSION};
     COMMIT;
@@ -139,7 +138,7 @@ class Store:
 
     def _is_in_place(self) -> bool:
         try:
-            return self.path.stat().st_ino == self._inode
+            return os.stat(self.path).st_ino == self._inode
         except OSError:
             return False
 
@@ -150,13 +149,13 @@ class Store:
             yield db
 
     def _stored(self, path: str) -> bytes:
-        return os.fsencode(path.removeprefix(self._prefix))
+        return path.removeprefix(self._prefix).encode(errors="surrogatepass")
 
     def _key(self, path: str) -> int:
         return int.from_bytes(hashlib.blake2b(self._stored(path), digest_size=7).digest())
 
     def _path(self, stored: bytes) -> str:
-        path = os.fsdecode(stored)
+        path = stored.decode(errors="surrogatepass")
         return sys.intern(path if os.path.isabs(path) else self._prefix + path)
 
     def all_facts(self) -> dict[str, Facts]:
@@ -170,19 +169,6 @@ class Store:
             row = db.execute(query, (self._key(path),)).fetchone()
             return (_FACTS.decode(row[0]), _MENTIONS.decode(row[1])) if row else None
 
-    def mentioning(self) -> Iterator[tuple[str, Mentions]]:
-        """Every log that mentions anything, one at a time. Run it to its end."""
-        with self._using() as db:
-            for path, mentions in db.execute(
-                "SELECT path, mentions FROM logs WHERE mentioning = 1"
-            ):
-                yield self._path(path), _MENTIONS.decode(mentions)
-
-    def lacking(self, paths: Iterable[str]) -> list[str]:
-        with self._using() as db:
-            keys = {key for (key,) in db.execute("SELECT key FROM logs")}
-        return [path for path in paths if self._key(path) not in keys]
-
     def write(self, updates: list[Update]) -> None:
         with self._writing() as db:
             for update in updates:
@@ -194,9 +180,9 @@ class Store:
         key = self._key(update.path)
         facts, mentions = map(msgspec.msgpack.encode, (update.facts, update.mentions))
         db.execute(
-            """INSERT INTO logs (key, mentioning, path, facts, mentions) VALUES (?1, ?2, ?3, ?4, ?5)
-            ON CONFLICT (key) DO UPDATE SET mentioning = ?2, facts = ?4, mentions = ?5""",
-            (key, bool(update.mentions), self._stored(update.path), facts, mentions),
+            """INSERT INTO logs (key, path, facts, mentions) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT (key) DO UPDATE SET facts = ?3, mentions = ?4""",
+            (key, self._stored(update.path), facts, mentions),
         )
         db.execute(f"DELETE FROM passages WHERE log = {_LOG} AND first >= ?", (key, update.first))
         db.executemany(
@@ -224,9 +210,11 @@ class Store:
                 raise sqlite3.OperationalError("another process keeps the WAL in use")
 
     def _delete(self, db: sqlite3.Connection, paths: Iterable[str]) -> None:
-        keys = [(self._key(path),) for path in paths]
-        db.executemany(f"DELETE FROM passages WHERE log = {_LOG}", keys)
-        db.executemany("DELETE FROM logs WHERE key = ?", keys)
+        keys = msgspec.json.encode([self._key(path) for path in paths]).decode()
+        query = "SELECT id FROM logs WHERE key IN (SELECT value FROM json_each(?))"
+        ids = db.execute(query, (keys,)).fetchall()
+        db.executemany("DELETE FROM passages WHERE log = ?", ids)
+        db.executemany("DELETE FROM logs WHERE id = ?", ids)
 
     def search(self, needle: bytes) -> dict[str, int]:
         """For each log that holds the needle, where its first such passage starts."""

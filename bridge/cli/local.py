@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack, contextmanager, suppress
 
 from bridge.contract.base import Answer, Request
 from bridge.home.layout import Home
-from bridge.home.logging import start_logging
+from bridge.home.logging import silence_libraries
 from bridge.host.stopped import StoppedHost
 from bridge.maintenance.app import Maintenance, open_maintenance
 
@@ -31,12 +31,13 @@ class LocalClient:
 def local_client(home: Home) -> Iterator[LocalClient]:
     with suppress(OSError):
         home.prepare()
-    start_logging(None)
+    silence_libraries()
     with asyncio.Runner() as runner:
         stack = AsyncExitStack()
         maintenance = runner.run(
             stack.enter_async_context(open_maintenance(home, StoppedHost(home)))
         )
+        maintenance.core.site.catalog.looks_once = True
         try:
             runner.run(maintenance.resume_if_interrupted())
             yield LocalClient(runner, maintenance)

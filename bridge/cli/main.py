@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import io
 import sys
 
@@ -10,6 +11,8 @@ from bridge.cli.run import home_option, json_option
 from bridge.home.bundle import version
 
 PROGRAM = "dsh-sessions"
+
+_YOUNG_OBJECTS = 50_000  # between two collections. At Python's 700, they take a tenth of a command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -54,4 +57,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cli(prog_name=PROGRAM)
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        cli(prog_name=PROGRAM)
+    finally:
+        gc.freeze()  # or the interpreter would go over every object once more as it ends

@@ -13,11 +13,11 @@ from typing import Any, TypeVar
 import click
 
 from bridge.cli import values
-from bridge.cli.client import Client, Relayed, connect
+from bridge.cli.client import Client, connect
 from bridge.cli.terminal import plain, print_json, warn
 from bridge.contract.base import Answer, Notice, Request
 from bridge.contract.browsing import List, ResolveIds
-from bridge.contract.envelope import encode_error, encode_value
+from bridge.contract.envelope import Relayed, encode_error, encode_value
 from bridge.contract.errors import DiskError, HomeReadOnly, Problem
 from bridge.home.layout import Home
 

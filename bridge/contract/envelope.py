@@ -3,6 +3,7 @@
 import msgspec
 
 from bridge.contract.base import Notice
+from bridge.contract.errors import Problem
 
 
 class Sealed(msgspec.Struct):
@@ -19,3 +20,15 @@ def encode_value(value: object) -> bytes:
 
 def encode_error(error: Notice) -> bytes:
     return msgspec.json.encode({"ok": False, "error": error})
+
+
+class Relayed(Problem):
+    """A refusal that is worded already, as those of the service are."""
+
+    def __init__(self, notice: Notice) -> None:
+        Exception.__init__(self, notice.message)
+        self._notice = notice
+
+    @property
+    def notice(self) -> Notice:
+        return self._notice

@@ -19,9 +19,9 @@ StrPath = str | Path
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _BUSY = {errno.EPERM, errno.EACCES, errno.EBUSY, errno.ETXTBSY}
-_THREADS = 12
+_FEW = 12
 _STAMP = struct.Struct("QQqq")
-_CLOCK_TICK_NS = 2_000_000_000  # FAT's, the coarsest
+_COARSE_TICK_NS, _FINE_TICK_NS = 2_000_000_000, 50_000_000  # FAT's clock, and any other
 _MOUNT_POINT = 0xA0000003  # the reparse tag of a Windows junction
 
 
@@ -41,10 +41,10 @@ def stamp_at(path: StrPath) -> bytes | None:
         return None
 
 
-def settled_stamp(path: StrPath) -> bytes:
+def settled_stamp(info: os.stat_result) -> bytes:
     """A stamp that matches nothing while a further change could still leave the times alone."""
-    info = os.stat(path)
-    return stamp_of(info) if time.time_ns() - info.st_mtime_ns > _CLOCK_TICK_NS else b""
+    tick = _FINE_TICK_NS if info.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
+    return stamp_of(info) if time.time_ns() - info.st_mtime_ns > tick else b""
 
 
 def is_busy(error: OSError) -> bool:
@@ -167,21 +167,24 @@ def remove_if_empty(folder: StrPath) -> bool:
     return True
 
 
-def for_each(action: Callable[[T], object], items: Sequence[T]) -> None:
+def for_each(action: Callable[[T], object], items: Sequence[T], threads: int = 4) -> None:
     """A sync or an unlink mostly waits for the disk, so many are several times quicker at once."""
-    if len(items) <= _THREADS:
-        for item in items:
+
+    def work_through(share: Sequence[T]) -> None:
+        for item in share:
             action(item)
-        return
+
+    if len(items) <= _FEW:
+        return work_through(items)
     from concurrent.futures import ThreadPoolExecutor  # a command that only reads can skip it
 
-    with ThreadPoolExecutor(_THREADS) as threads:
-        list(threads.map(action, items))
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work_through, (items[start::threads] for start in range(threads))))
 
 
 def sync(paths: Iterable[Path]) -> None:
     """Make files and folders durable. Given together, they share the file system's commits."""
-    for_each(_sync, list(dict.fromkeys(paths)))
+    for_each(_sync, list(dict.fromkeys(paths)), threads=12)
 
 
 def _sync(path: Path) -> None:

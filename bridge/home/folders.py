@@ -53,9 +53,18 @@ class Folder(msgspec.Struct, gc=False):
         return self.logs[0].modified_at if self.logs else 0
 
     def has_changed(self) -> bool:
-        if files.stamp_at(self.path) != self.stamp:
+        try:
+            for log in self.logs:
+                if files.stamp_of(os.stat(log.path)) != log.stamp:
+                    return True
+            return files.stamp_of(os.stat(self.path)) != self.stamp
+        except OSError:
             return True
-        return any(files.stamp_at(log.path) != log.stamp for log in self.logs)
+
+    @property
+    def is_plain(self) -> bool:
+        """Sound, and with nothing in it but one log, as nearly all are."""
+        return not self.fault and not self.nested and [n.size for n in self.logs] == [self.bytes]
 
 
 def is_shell(path: files.StrPath) -> bool:
@@ -73,7 +82,7 @@ def header_from_disk(log: Log) -> tuple[Header | None, Damage | None]:
 def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | None:
     """What lies at `sessions/<project>/<id>`; None if no folder does."""
     try:
-        stamp, names = files.settled_stamp(path), os.listdir(path)
+        stamp, names = files.settled_stamp(os.stat(path)), os.listdir(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError:

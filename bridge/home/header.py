@@ -1,5 +1,6 @@
 """A log's name and its first line."""
 
+import functools
 import re
 import sys
 from typing import Annotated, Literal
@@ -49,6 +50,7 @@ class Header(msgspec.Struct, rename="camel", gc=False, omit_defaults=True):
 _DECODER = msgspec.json.Decoder(Header)
 
 
+@functools.lru_cache(maxsize=256)
 def generation_of(name: str) -> int | None:
     """The format version in a log's name; None if it is no log."""
     match = LOG_NAME.fullmatch(name)

@@ -115,7 +115,7 @@ class Home:
         return None
 
     def folder_of(self, session_id: str, cwd: str | None) -> Path:
-        return self.sessions / project_key(cwd) / escape(session_id)
+        return self.sessions.joinpath(project_key(cwd), escape(session_id))
 
     def name_of(self, path: str | Path) -> str:
         """A path as it is shown to people: relative to the home, if it lies there."""

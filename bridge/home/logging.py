@@ -2,38 +2,60 @@
 
 import logging
 import traceback
-from logging.handlers import RotatingFileHandler
+from collections.abc import Callable, MutableMapping
+from dataclasses import dataclass
 from pathlib import Path
-
-import structlog
-from structlog.typing import EventDict, WrappedLogger
+from typing import Any
 
 MAX_BYTES = 1 << 20
 
 
-def start_logging(path: Path | None) -> None:
-    """With no path, nothing is logged."""
-    logging.raiseExceptions = False  # a full disk must not stop the work
-    # What libraries log can hold a URL or a header, so it goes nowhere.
+def _nothing(event: str, **facts: object) -> None: ...
+
+
+@dataclass
+class _Log:
+    """Silent until it has a file. A command has none, and so is spared the import of structlog."""
+
+    info: Callable[..., object] = _nothing
+    warning: Callable[..., object] = _nothing
+    error: Callable[..., object] = _nothing
+
+
+log = _Log()
+
+
+def silence_libraries() -> None:
+    """What they log can hold a URL or a header."""
     logging.root.handlers = [logging.NullHandler()]
-    ours = logging.getLogger("bridge")
-    ours.setLevel(logging.INFO)
-    ours.handlers = [RotatingFileHandler(path, "a", MAX_BYTES, 1, "utf-8", True)] if path else []
-    structlog.configure(
+
+
+def start_logging(path: Path) -> None:
+    from logging.handlers import RotatingFileHandler
+
+    import structlog
+
+    silence_libraries()
+    logging.raiseExceptions = False  # a full disk must not stop the work
+    file = logging.getLogger("bridge")
+    file.setLevel(logging.INFO)
+    file.handlers = [RotatingFileHandler(path, "a", MAX_BYTES, 1, "utf-8", True)]
+    logger = structlog.wrap_logger(
+        file,
         processors=[
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper("iso"),
             _place_of_error,
             structlog.processors.JSONRenderer(),
         ],
-        logger_factory=lambda *_: ours,
     )
+    log.info, log.warning, log.error = logger.info, logger.warning, logger.error
 
 
-def _place_of_error(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
+def _place_of_error(_: object, __: str, event: MutableMapping[str, Any]) -> dict[str, Any]:
     """An exception's message can quote what was being read, so only its type and place are kept."""
-    if isinstance(error := event.get("error"), BaseException):
-        frames = traceback.extract_tb(error.__traceback__)[-6:]
-        event["error"] = type(error).__name__
-        event["at"] = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
-    return event
+    if not isinstance(error := event.get("error"), BaseException):
+        return dict(event)
+    frames = traceback.extract_tb(error.__traceback__)[-6:]
+    places = [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames]
+    return {**event, "error": type(error).__name__, "at": places}

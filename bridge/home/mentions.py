@@ -1,13 +1,15 @@
 """What a log refers to outside itself: attachments by digest, and temp output by name."""
 
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import stringzilla
 
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024
+EVERYTHING = -1  # the sketch with every bit set
 
 _DIGEST = 64
 _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
@@ -32,8 +34,9 @@ class Mentions(msgspec.Struct, array_like=True):
     crowded: bool = False
     images: dict[str, str] = {}  # the type that each attached image is said to have
 
-    def __bool__(self) -> bool:
-        return bool(self.digests or self.temp or self.crowded)
+    @property
+    def sketch(self) -> int:
+        return EVERYTHING if self.crowded else sketch_of(self.digests | self.temp)
 
     def read(self, batch: bytes) -> None:
         for run in _hex_runs(batch):
@@ -53,6 +56,11 @@ class Mentions(msgspec.Struct, array_like=True):
             # Only DSH's own truncation notice says that a command log is this session's.
             if found[3] and _NOTICE.search(batch, max(0, found.start() - 2048), found.start()):
                 self.command_logs.add(name)
+
+
+def sketch_of(names: Iterable[str]) -> int:
+    """A bit for each name. Two sets whose sketches share no bit have no name in common."""
+    return sum({1 << zlib.crc32(name.encode()) % 60 for name in names})
 
 
 def named_in(batch: bytes, wanted: set[str]) -> set[str]:

@@ -109,7 +109,7 @@ class RegistryFile:
     def read(self) -> Registry:
         path = self._home.registry
         try:
-            stamp = files.settled_stamp(path)
+            stamp = files.settled_stamp(path.stat())
         except OSError:
             stamp = b""
         if stamp and (known := self._known) and known[0] == stamp:

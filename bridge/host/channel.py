@@ -9,21 +9,19 @@ from typing import Any
 
 import aiohttp
 import msgspec
-import structlog
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 from yarl import URL
 
 from bridge.contract.errors import HostFailed, HostUnavailable
 from bridge.home.decoding import decode
+from bridge.home.logging import log
 
 CALL_SECONDS = 30.0
 CONNECT_SECONDS = 5.0
 
 _MAX_BACK_OFF = 5.0
 _MAX_FRAME = 64 << 20
-
-log = structlog.get_logger()
 
 
 class _Error(msgspec.Struct):

@@ -5,6 +5,8 @@ the step is refused.
 """
 
 import asyncio
+import math
+import time
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
@@ -21,6 +23,8 @@ from bridge.home.reminders import Task, edit_reminders_file
 from bridge.host.base import About, Gate, Resident, Signal
 from bridge.host.channel import Channel, Stream
 
+_TRUSTED_SECONDS = 0.5  # capabilities come and go with DSH's plugins, but not within one step
+
 
 class LiveHost:
     kind: Literal["live", "stopped"] = "live"
@@ -29,6 +33,8 @@ class LiveHost:
         self._home = home
         self._channel = channel
         self._call = channel.call
+        self._capabilities: dict[str, bool] = {}
+        self._asked_at = -math.inf
 
     async def follow(self, connected: Callable[[], None], changed: Callable[[str], None]) -> None:
         """Report each new connection, and each session that DSH has done something to."""
@@ -43,18 +49,22 @@ class LiveHost:
             await asyncio.sleep(0.2)
 
     async def about(self) -> About:
-        return msgspec.convert(await self._call("about"), About)
+        about = msgspec.convert(await self._call("about"), About)
+        self._capabilities, self._asked_at = about.capabilities, time.monotonic()
+        return about
 
     async def _can(self, capability: str) -> bool:
-        return (await self.about()).capabilities.get(capability, False)
+        if time.monotonic() - self._asked_at > _TRUSTED_SECONDS:
+            await self.about()
+        return self._capabilities.get(capability, False)
 
     async def _require(self, *needed: str) -> None:
-        capabilities = (await self.about()).capabilities
         for capability in needed:
-            if not capabilities.get(capability):
+            if not await self._can(capability):
                 raise HostUnsupported(capability=capability)
 
     async def require_writable(self) -> None:
+        await self.about()  # each change begins by seeing that DSH answers
         # Without these a removal would leave words behind, or work on the wrong folder.
         await self._require("sessionsRoot", "storagesRoot", "editRecords")
 
@@ -98,9 +108,8 @@ class LiveHost:
             await self._call("flush", ids=list(ids))
 
     async def release(self, ids: list[str], *, even_if_running: bool) -> None:
-        capabilities = (await self.about()).capabilities
-        for way in filter(capabilities.get, ("release", "detach")):
-            if ids:
+        for way in ("release", "detach"):
+            if ids and await self._can(way):
                 ids = await self._call(way, ids=ids, evenIfRunning=even_if_running)
 
     async def edit_registry(self, edit: RegistryEdit) -> None:

@@ -101,7 +101,7 @@ class Maintenance:
 @asynccontextmanager
 async def open_maintenance(home: Home, host: Host) -> AsyncIterator[Maintenance]:
     site = await asyncio.to_thread(Site, home, host)
-    writer = await asyncio.to_thread(Writer, site)
+    writer = Writer(site)
     core = Core(site, writer, Afterwork(site, writer))
     try:
         yield Maintenance(core)

@@ -5,12 +5,11 @@ from collections.abc import Coroutine
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import structlog
-
 from bridge.catalog.catalog import View
 from bridge.contract.base import Actor
 from bridge.contract.errors import HostFailed, HostUnavailable, Problem
 from bridge.contract.removing import JobState
+from bridge.home.logging import log
 from bridge.home.registry import Registry
 from bridge.host.base import Resident
 from bridge.removal.afterwork import Afterwork
@@ -18,8 +17,6 @@ from bridge.removal.site import Site
 from bridge.removal.writer import Writer
 
 T = TypeVar("T")
-
-log = structlog.get_logger()
 
 
 @dataclass

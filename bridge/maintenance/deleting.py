@@ -5,12 +5,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-import structlog
-
 from bridge.contract.binning import Moved, MoveToBin
 from bridge.contract.errors import NotArchived
 from bridge.contract.removing import Delete, Deleted, Erased, WhichErased
 from bridge.home import audit, files
+from bridge.home.logging import log
 from bridge.home.reserve import keep_reserve
 from bridge.maintenance.core import Core
 from bridge.removal.afterwork import Report
@@ -24,8 +23,6 @@ from bridge.removal.traces import drop_written_back
 AFTERWORK_SECONDS = 3.0
 RECHECK_SECONDS = 6.0  # DSH writes a cache record up to five seconds after an event
 _QUICK_SCRUB_BYTES = 8 << 20
-
-log = structlog.get_logger()
 
 
 async def remove_sessions(

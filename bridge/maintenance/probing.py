@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from bridge.catalog.references import mentioned_by
+from bridge.catalog.references import plainly_used
 from bridge.catalog.store import IndexLost
 from bridge.contract.base import Brief, Tally
 from bridge.contract.errors import HomeShared, Problem, SessionNotFound
@@ -19,6 +19,7 @@ from bridge.contract.removing import (
 )
 from bridge.home import files, reminders
 from bridge.home.blobs import find_blobs
+from bridge.home.mentions import EVERYTHING
 from bridge.home.services import other_services
 from bridge.home.temp import TempOutput, spill_folder_of
 from bridge.maintenance.core import Core
@@ -127,12 +128,12 @@ def _own_attachments(site: Site, families: list[Family]) -> Tally | None:
     """As far as the index knows. The collector checks again before any of them goes."""
     folders = (member.folder for family in families for member in family.members)
     logs = {log.path for folder in folders if folder for log in folder.logs}
+    index = site.catalog.index
     with suppress(IndexLost):
-        digests = site.catalog.index.over_mentions(
-            lambda rows: {digest for path, each in rows if path in logs for digest in each.digests}
-        )
+        mentions = index.mentioning(logs & index.facts.keys(), EVERYTHING)
+        digests = {digest for _, each in mentions for digest in each.digests}
         blobs = find_blobs(site.home.attachments, digests)
-        shared, _ = mentioned_by(site.catalog, None, set(blobs), but=logs) if blobs else (set(), [])
+        shared = plainly_used(index, set(blobs), but=logs)
         own = [blob for digest, blob in blobs.items() if digest not in shared]
         return Tally(len(own), sum(blob.bytes for blob in own))
     return None

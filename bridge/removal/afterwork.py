@@ -6,19 +6,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import structlog
-
-from bridge.catalog.references import mentioned_by
+from bridge.catalog.references import plainly_used
 from bridge.catalog.store import IndexLost
 from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableStore
 from bridge.home import files, legacy_cache
+from bridge.home.logging import log
 from bridge.removal.collector import collect
 from bridge.removal.leftovers import Leftovers, pending_notes
 from bridge.removal.site import Site, as_problem
 from bridge.removal.writer import Writer
-
-log = structlog.get_logger()
 
 
 @dataclass
@@ -87,7 +84,7 @@ class Afterwork:
     def _plainly_used(self, names: set[str]) -> set[str]:
         """The index alone may say "keep", which spares the full check for what is shared."""
         with suppress(IndexLost):
-            return mentioned_by(self._site.catalog, None, names)[0] if names else set()
+            return plainly_used(self._site.catalog.index, names)
         return set()
 
     async def _amend(

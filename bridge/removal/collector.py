@@ -41,7 +41,7 @@ async def collect(site: Site, writer: Writer, digests: set[str], temp: set[str])
 
 async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]) -> Collected:
     home, result = site.home, Collected()
-    await site.catalog.read((await take_census(site.catalog)).logs)  # the slow part, unlocked
+    await site.catalog.read((await take_census(site.catalog, [])).logs)  # the slow part, unlocked
     async with writer.writing():
         blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
         await _require_sole_user(site, check_processes=bool(blobs))
@@ -50,16 +50,15 @@ async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]
     try:
         await _settle(site, blobs)
         async with writer.writing():
-            unused = await _unused(site, blobs.keys() | temp, result)
+            try:
+                unused = await _unused(site, set(blobs), result, thorough=False)
+                move = partial(quarantine.set_aside, home, unused)
+                aside = await asyncio.to_thread(with_reserve, home, move)
+                unused = await _unused(site, aside | temp, result, thorough=True)
+                result.freed |= await asyncio.to_thread(quarantine.erase, home, unused & aside)
+            finally:
+                await asyncio.to_thread(quarantine.put_all_back, home)
             result.freed |= await asyncio.to_thread(_erase_temp, site, unused & temp)
-            if unused := unused & blobs.keys():
-                try:
-                    move = partial(quarantine.set_aside, home, unused)
-                    aside = await asyncio.to_thread(with_reserve, home, move)
-                    unused = await _unused(site, aside, result)
-                    result.freed |= await asyncio.to_thread(quarantine.erase, home, unused)
-                finally:
-                    await asyncio.to_thread(quarantine.put_all_back, home)
     finally:
         await asyncio.to_thread(quarantine.unmark, blobs.values())
     return result
@@ -96,12 +95,16 @@ async def unsent_digests(site: Site) -> set[str]:
     return {digest for each in (await site.host.unsent_uploads()).values() for digest in each}
 
 
-async def _unused(site: Site, names: set[str], result: Collected) -> set[str]:
+async def _unused(site: Site, names: set[str], result: Collected, *, thorough: bool) -> set[str]:
+    """Setting aside can be undone, so for that it is enough to ask the logs that DSH has open."""
+    if not names:
+        return names
     # In this order: sending a file ends its receipt only once the prompt is in the session.
     if any(len(name) == 64 for name in names):
         names = names - await unsent_digests(site)
-    await site.host.flush(await site.host.residents())
-    used, warnings = await referenced(site.catalog, names)
+    await site.host.flush(residents := await site.host.residents())
+    only = None if thorough else site.catalog.paths_of(residents.values())
+    used, warnings = await referenced(site.catalog, names, only)
     result.warnings += [each for each in warnings if each not in result.warnings]
     return names - used
 

@@ -141,8 +141,8 @@ class Entry:
 
     def erase_contents(self) -> int:
         """All but the manifest."""
-        names = [name for name in files.names_in(self.path) if name != MANIFEST]
-        return sum(files.erase(self.path / name) for name in names)
+        top = os.fspath(self.path)
+        return sum(files.erase(top + os.sep + n) for n in files.names_in(top) if n != MANIFEST)
 
     def erase(self) -> None:
         self.erase_contents()

@@ -25,7 +25,7 @@ from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
 from bridge.removal.leftovers import Finder, Leftovers
-from bridge.removal.site import Site, as_problem
+from bridge.removal.site import Site, as_problem, together
 from bridge.removal.traces import drop_traces, drop_written_back
 
 
@@ -55,18 +55,17 @@ async def finish(site: Site, work: Work, *, gated: bool = False, announce: bool 
     finder = await asyncio.to_thread(Finder, site.home, site.catalog.index)
     await _each(site, work, lambda entry, outcome: _leave(site, finder, entry, outcome))
     try:
-        await _drop_traces(site, work, gated=gated, announce=announce)
+        await _clear_up(site, work, gated=gated, announce=announce)
     except (Problem, OSError):
         # On a full disk the registry cannot be written until we have made room.
         await _erase_contents(site, work)
         if any(entry.stage == ".purging" for entry, _ in work):
             await asyncio.to_thread(release_reserve, site.home)
         try:
-            await _drop_traces(site, work, gated=gated, announce=announce)
+            await _clear_up(site, work, gated=gated, announce=announce)
         except (Problem, OSError) as error:
             for entry, outcome in work:
                 outcome.error = outcome.error or _after_commit(site, entry, error)
-    await _erase_contents(site, work)
     await _close(site, work)
 
 
@@ -135,7 +134,21 @@ def _erase_copied_originals(entry: Entry) -> int:
     return sum(transfer.erase_copied_original(entry, member) for member in entry.members)
 
 
-async def _drop_traces(site: Site, work: Work, *, gated: bool, announce: bool) -> None:
+async def _clear_up(site: Site, work: Work, *, gated: bool, announce: bool) -> None:
+    gone = await _withdraw(site, work, gated=gated, announce=announce)
+
+    async def drop() -> None:
+        for session_id, size in (await drop_traces(site, list(gone))).items():
+            gone[session_id].freed_bytes += size
+        for session_id in await drop_written_back(site, list(gone)):
+            gone[session_id].resurrected = True
+            _warn(gone[session_id], WrittenBack(sessionId=session_id))
+
+    await together(drop(), _erase_contents(site, work))  # DSH's part takes as long as ours
+
+
+async def _withdraw(site: Site, work: Work, *, gated: bool, announce: bool) -> dict[str, Outcome]:
+    """Take the rows off the pages. Returns the sessions whose traces may now be dropped."""
     host = site.host
     outcomes = {each: outcome for entry, outcome in work for each in entry.ids}
     residents = await host.residents()
@@ -158,12 +171,7 @@ async def _drop_traces(site: Site, work: Work, *, gated: bool, announce: bool) -
         for session_id in gone:
             outcomes[session_id].unannounced = True
     # An entry that failed above may have yet to take its copy of a record.
-    gone = [each for each in gone if not outcomes[each].error]
-    for session_id, size in (await drop_traces(site, gone)).items():
-        outcomes[session_id].freed_bytes += size
-    for session_id in await drop_written_back(site, gone):
-        outcomes[session_id].resurrected = True
-        _warn(outcomes[session_id], WrittenBack(sessionId=session_id))
+    return {each: outcomes[each] for each in gone if not outcomes[each].error}
 
 
 def _clear_originals(entry: Entry, outcome: Outcome, *, gated: bool) -> None:
@@ -186,10 +194,10 @@ def _warn(outcome: Outcome, problem: Problem) -> None:
 
 async def _erase_contents(site: Site, work: Work) -> None:
     purging = [(entry, outcome) for entry, outcome in work if entry.stage == ".purging"]
-    folders = set[str]()
+    folders, freed = set[str](), dict[str, int]()
 
-    def erase(entry: Entry, outcome: Outcome) -> None:
-        outcome.freed_bytes += entry.erase_contents()
+    def erase(entry: Entry, _: Outcome) -> None:
+        freed[entry.id] = entry.erase_contents()
 
     def unindex() -> None:
         for entry, _ in purging:
@@ -204,6 +212,8 @@ async def _erase_contents(site: Site, work: Work) -> None:
         index.erase_under(folders)
 
     await _each(site, purging, erase)
+    for entry, outcome in purging:  # here, since the loop adds to the same sums meanwhile
+        outcome.freed_bytes += freed.get(entry.id, 0)
     if purging:
         await asyncio.to_thread(unindex)
 

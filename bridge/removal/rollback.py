@@ -3,17 +3,14 @@
 import asyncio
 from contextlib import suppress
 
-import structlog
-
 from bridge.contract.errors import BinConflict, HostUnsupported, Problem
 from bridge.home import files
+from bridge.home.logging import log
 from bridge.home.registry import ListEdit, RegistryEdit
 from bridge.home.reminders import Task, read_reminders
 from bridge.removal import transfer
 from bridge.removal.entry import Entry
 from bridge.removal.site import Site
-
-log = structlog.get_logger()
 
 
 async def roll_back(site: Site, entries: list[Entry], released: list[str]) -> None:

@@ -1,7 +1,8 @@
 """The things that work on one home needs, made once."""
 
+import asyncio
 import errno
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from contextlib import suppress
 
 from bridge.catalog.catalog import Catalog
@@ -74,6 +75,13 @@ class Site:
     async def signal(self, name: Signal = "changed") -> None:
         with suppress(Problem):
             await self.host.signal(name)
+
+
+async def together(*steps: Awaitable[None]) -> None:
+    """Unlike `gather`, it raises only once every step has ended: none may outlast the lock."""
+    for result in await asyncio.gather(*steps, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result
 
 
 def as_problem(home: Home, error: Problem | OSError) -> Problem:

@@ -6,7 +6,7 @@ from pathlib import Path
 from bridge.home import files, records
 from bridge.home.registry import RegistryEdit
 from bridge.home.reminders import Task, read_reminders
-from bridge.removal.site import Site
+from bridge.removal.site import Site, together
 
 
 async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
@@ -28,11 +28,13 @@ async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
     def erase(session_id: str) -> None:
         sizes[session_id] = sum(map(files.erase, paths[session_id]))
 
-    # DSH would erase them one by one, and knows nothing of those that it rejected.
-    await asyncio.to_thread(files.for_each, erase, ids)
-    await host.edit_records(ids, {})  # it queues behind the write that a release causes
-    await host.edit_reminders(tasks, {})
-    await host.edit_registry(edit)
+    async def drop_words() -> None:
+        # DSH would erase them one by one, and knows nothing of those that it rejected.
+        await asyncio.to_thread(files.for_each, erase, ids)
+        await host.edit_records(ids, {})  # it queues behind the write that a release causes
+        await host.edit_reminders(tasks, {})
+
+    await together(drop_words(), host.edit_registry(edit))
     await host.forget(ids)
     return sizes
 

@@ -3,9 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-
-import structlog
-from filelock import FileLock, Timeout
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bridge.contract.errors import (
     HomeBusy,
@@ -17,6 +16,7 @@ from bridge.contract.errors import (
     UnsupportedFormat,
 )
 from bridge.home import files
+from bridge.home.logging import log
 from bridge.home.records import record_path
 from bridge.home.services import other_services
 from bridge.removal.entry import MANIFEST, Entry
@@ -26,20 +26,26 @@ from bridge.removal.restore import restore
 from bridge.removal.rollback import reintroduce, roll_back
 from bridge.removal.site import Site
 
-BUSY_SECONDS = 30
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
-log = structlog.get_logger()
+BUSY_SECONDS = 30
 
 
 class Writer:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._file = FileLock(site.home.writer_lock, thread_local=False)
         self.turn = asyncio.Lock()
         self.collecting = asyncio.Lock()  # two collections would upset each other's marks
         self.scrubbing = asyncio.Lock()  # held while the legacy cache is rewritten
         self.stuck: dict[str, Problem] = {}  # the sessions that recovery could not finish
         self.left_work = asyncio.Event()  # set when a change ends with something unfinished
+
+    @cached_property
+    def _file(self) -> "BaseFileLock":
+        from filelock import FileLock  # a command that only reads can skip it
+
+        return FileLock(self._site.home.writer_lock, thread_local=False)
 
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[None]:
@@ -66,7 +72,7 @@ class Writer:
         home = self._site.home
         try:
             self._file.acquire(BUSY_SECONDS)
-        except Timeout:
+        except TimeoutError:
             raise HomeBusy from None
         except OSError as error:
             if files.is_full(error):

@@ -105,3 +105,10 @@ def test_starting_imports_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     heavy = {"aiohttp", "asyncio", "filelock", "psutil", "rich.console", "sqlite3", "structlog"}
     assert "click" in loaded and not loaded & heavy
+
+
+def test_listing_with_dsh_stopped_imports_nothing_that_only_changes_need(truth, cli):
+    cli("list")
+    command = [sys.executable, "-X", "importtime", "-m", "bridge", "list", "--home", cli.home]
+    loaded = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
+    assert "sqlite3" in loaded and not loaded & {"aiohttp", "filelock", "psutil", "structlog"}

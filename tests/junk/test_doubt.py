@@ -1,5 +1,6 @@
 """Whenever it cannot be told what is in use, nothing is junk."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -8,6 +9,7 @@ import time
 
 import pytest
 
+from bridge.catalog.store import Store, Update
 from bridge.home.layout import Home, Roots
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
@@ -200,3 +202,21 @@ async def test_the_index_never_authorises_a_removal(home, service):
         await service.call("delete", sessionId="swapped", allowUnarchived=True)
     await service.call("delete", sessionId="deleted", allowUnarchived=True)
     assert blob.exists() and swapped.exists()
+    assert blob.stat().st_mode & 0o777 == (0o444 if sys.platform == "win32" else 0o400)
+
+
+@pytest.mark.parametrize("half_written", [False, True])
+async def test_a_row_that_another_process_spoilt_still_keeps_its_blob(home, service, half_written):
+    blob, block = write_image(home, b"wanted")
+    write_session(home, "deleted", prompt("look", block))
+    survivor = str(write_session(home, "survivor", prompt("me too", block)))
+    await service.indexed()
+
+    def spoil():
+        store = Store(home / "session-bridge/index.sqlite", home)
+        store.write([Update(survivor, 0, 0)]) if half_written else store.erase([survivor])
+        store.close()
+
+    await asyncio.to_thread(spoil)
+    await service.call("delete", sessionId="deleted", allowUnarchived=True)
+    assert blob.exists()

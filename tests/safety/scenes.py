@@ -16,7 +16,7 @@ import msgspec
 from bridge.contract.errors import Problem
 from bridge.contract.methods import METHODS
 from bridge.home.layout import Home, Roots
-from bridge.home.logging import start_logging
+from bridge.home.logging import silence_libraries
 from bridge.host.stopped import StoppedHost
 from bridge.maintenance.app import open_maintenance
 from tests.safety.steps import watch
@@ -144,7 +144,7 @@ def restart(world, *calls):
 async def _started(world):
     home = Home(Roots(str(world.home), temp=str(world.root / "tmp")))
     home.prepare()
-    start_logging(None)
+    silence_libraries()
     async with open_maintenance(home, StoppedHost(home)) as maintenance:
 
         async def call(method, body):

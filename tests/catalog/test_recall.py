@@ -1,0 +1,60 @@
+"""A new process takes a folder from the index only while nothing about it has changed."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from bridge.catalog import inventory
+from tests.support.logs import append, title, write_session
+from tests.support.service import stopped_service
+
+
+async def rows(root):
+    async with stopped_service(root) as service:
+        return (await service.call("list", wait=True))["items"]
+
+
+@pytest.fixture
+async def log(root, home):
+    """Indexed, in a folder that is old enough for its times to be trusted."""
+    log = write_session(home, "s", title("First"), version=3)
+    os.utime(log.parent, (1e9, 1e9))
+    await rows(root)
+    return log
+
+
+async def test_an_unchanged_folder_is_not_listed_again(root, log, monkeypatch):
+    monkeypatch.setattr(inventory, "inspect", None)
+    assert [(row["title"], row["bytes"]) for row in await rows(root)] == [
+        ("First", log.stat().st_size)
+    ]
+
+
+def link_in_its_place(home, path):
+    if sys.platform == "win32":
+        pytest.skip("links need a privilege")
+    path.rename(home.parent / "moved")
+    path.symlink_to(home.parent / "moved")
+
+
+CHANGES = {
+    "grown": lambda home, log: append(log, title("Second")),
+    "migrated": lambda home, log: write_session(home, "s", title("Second")),
+    "a newer format": lambda home, log: log.with_name("session.v9.jsonl.zstd").write_bytes(b"x"),
+    "another file": lambda home, log: log.with_name("notes").write_text("more bytes"),
+    "no log": lambda home, log: log.unlink(),
+    "a linked log": link_in_its_place,
+    "a linked folder": lambda home, log: link_in_its_place(home, log.parent),
+    "a linked project": lambda home, log: link_in_its_place(home, log.parent.parent),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+async def test_a_change_while_nothing_ran_shows_as_with_no_index(root, home, log, change):
+    before = await rows(root)
+    CHANGES[change](home, log)
+    with_index = await rows(root)
+    shutil.rmtree(home / "session-bridge")
+    assert before != with_index == await rows(root)
