@@ -1,11 +1,12 @@
 /** Passes requests that DSH has admitted on to the service. */
 import { Agent, request as httpRequest } from 'node:http'
 import { join } from 'node:path'
-import { buffer } from 'node:stream/consumers'
+import { Readable } from 'node:stream'
 
 import { PACKAGE_FOLDER, readJson } from './manifest.js'
 
 const PREFIX = '/api/session-maintenance/'
+const ANSWER_HEADERS = { 'content-type': 'application/json', 'cache-control': 'no-store' }
 const ANSWER_MS = 15 * 60_000
 // An agent of our own, because DSH can point the global one, and `fetch`, at a proxy.
 const agent = new Agent({ keepAlive: true, timeout: 30_000 })
@@ -23,9 +24,7 @@ export function forwardRequests(ctx, service) {
       async fetch(/** @type {Request} */ request) {
         const body = Buffer.from(await request.arrayBuffer())
         const type = request.headers.get('content-type') ?? 'application/octet-stream'
-        const answer = await send(service, name, 'page', body, { method: request.method, type })
-        const headers = { 'content-type': 'application/json', 'cache-control': 'no-store' }
-        return new Response(new Uint8Array(answer.body), { status: answer.status, headers })
+        return send(service, name, 'page', body, { method: request.method, type })
       },
     })
   }
@@ -34,7 +33,7 @@ export function forwardRequests(ctx, service) {
 /**
  * Never throws: a service that does not answer is an answer too.
  * @param {Supervisor} service @param {string} name @param {'page' | 'agent'} actor @param {Buffer} body
- * @returns {Promise<{ status: number, body: Buffer }>}
+ * @returns {Promise<Response>}
  */
 export async function send(service, name, actor, body, { method = 'POST', type = 'application/json' } = {}) {
   const url = await service.url()
@@ -47,11 +46,13 @@ export async function send(service, name, actor, body, { method = 'POST', type =
       request.setTimeout(ANSWER_MS, () => request.destroy(new Error('it took too long')))
       request.on('error', reject).end(body)
     })
-    return { status: answer.statusCode ?? 502, body: await buffer(answer) }
+    // Left in pieces: joining and copying megabytes would hold DSH up.
+    const pieces = /** @type {ReadableStream} */ (Readable.toWeb(Readable.from(await answer.toArray())))
+    return new Response(pieces, { status: answer.statusCode, headers: ANSWER_HEADERS })
   } catch (cause) {
     const reason = /** @type {Error} */ (cause).message
     const details = url ? { reason } : service.status
     const error = { code: 'service/unavailable', message: `The service did not answer: ${reason}`, details }
-    return { status: 503, body: Buffer.from(JSON.stringify({ ok: false, error })) }
+    return Response.json({ ok: false, error }, { status: 503, headers: ANSWER_HEADERS })
   }
 }

@@ -29,7 +29,7 @@ export function makeToolSwitch(ctx, service) {
     const step = async (reply) => {
       exec.signal.throwIfAborted()
       const body = Buffer.from(JSON.stringify({ tool, arguments: args ?? {}, caller, reply }))
-      const { value, error } = JSON.parse(String((await send(service, 'runTool', 'agent', body)).body))
+      const { value, error } = await (await send(service, 'runTool', 'agent', body)).json()
       if (error) throw new Error(`${error.code}: ${error.message}`)
       return value
     }

@@ -22,6 +22,7 @@ from bridge.home.decoding import BAD_JSON, decode
 from bridge.home.logging import log
 from bridge.maintenance.app import Maintenance
 
+_LARGE_ANSWER = 1 << 19
 _DECODERS: dict[str, msgspec.json.Decoder[Request[Any]]] = {
     PREFIX + name: msgspec.json.Decoder(kind) for name, kind in METHODS.items()
 }
@@ -77,4 +78,7 @@ def _refusal(problem: Problem) -> web.Response:
 
 def _response(status: int, body: bytes) -> web.Response:
     headers = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
-    return web.Response(status=status, body=body, content_type="application/json", headers=headers)
+    reply = web.Response(status=status, body=body, content_type="application/json", headers=headers)
+    if len(body) > _LARGE_ANSWER:
+        reply.force_close()  # aiohttp holds on to the last answer while its connection is open
+    return reply

@@ -1,6 +1,7 @@
 """The service's life: it starts with DSH's adapter, and ends when that closes its input."""
 
 import asyncio
+import gc
 import os
 import signal
 import sys
@@ -49,6 +50,7 @@ def serve(home: Home, handshake: Handshake | None = None) -> None:
     """With no handshake it serves a home whose DSH is stopped."""
     home.prepare()
     start_logging(home.log)
+    gc.freeze()  # what is imported stays, so no collection need look at it
     asyncio.run(_serve(home, handshake))
 
 

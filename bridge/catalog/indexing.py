@@ -40,7 +40,7 @@ def index_logs(store: Store, work: Iterable[Work]) -> Iterator[dict[str, Facts]]
 
 def _commit(store: Store, updates: list[Update]) -> dict[str, Facts]:
     store.write([update for update in updates if update.first >= 0])
-    return {update.path: update.facts for update in updates}
+    return {update.path: update.facts.trimmed() for update in updates}
 
 
 def _read(store: Store, work: Work) -> Update:

@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import sys
 
 _QUIET_SECONDS = 1.0
@@ -20,6 +21,7 @@ class Trimmer:
 
 
 def _trim() -> None:
+    gc.collect()
     _call_glibc("malloc_trim", 0)
 
 

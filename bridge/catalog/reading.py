@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 import msgspec
 
@@ -34,6 +34,11 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     images: tuple[tuple[str, str], ...] = ()
     sketch: int = 0  # of its mentions, which are too many to hold in memory
     plain_folder: bytes = b""
+
+    def trimmed(self) -> Self:
+        """For keeping in memory. A reading carries on from the stored facts, not from these."""
+        self.tail = b""
+        return self
 
     @property
     def unreadable(self) -> Damage | None:

@@ -161,7 +161,7 @@ class Store:
     def all_facts(self) -> dict[str, Facts]:
         with self._using() as db:
             rows = db.execute("SELECT path, facts FROM logs")
-            return {self._path(path): _FACTS.decode(facts) for path, facts in rows}
+            return {self._path(path): _FACTS.decode(facts).trimmed() for path, facts in rows}
 
     def known(self, path: str) -> tuple[Facts, Mentions] | None:
         with self._using() as db:

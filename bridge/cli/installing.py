@@ -1,12 +1,12 @@
 """The commands that install the plugin, run its service and let scripts in."""
 
 import json
-import os
 import sys
 import time
 
 import click
 
+from bridge.api.lean import slim_down
 from bridge.cli.run import Run, runs
 from bridge.cli.terminal import counted
 from bridge.contract.errors import HomeReadOnly, HomeShared, InstallFailed, ServiceUnavailable
@@ -101,19 +101,16 @@ def cookie(run: Run) -> None:
 
 
 @click.command()
-@click.option("--adapter", is_flag=True, hidden=True)
 @runs
-def serve(run: Run, adapter: bool) -> None:
+def serve(run: Run) -> None:
     """Run the service. DSH does this itself; by hand it serves a home whose DSH is stopped.
 
     \b
     dsh-sessions serve
     """
-    for other in [] if adapter else other_services(run.home.require()):
+    for other in other_services(run.home.require()):
         raise HomeShared(pid=other.pid)  # a second service would make both refuse every change
-    # The service uses neither structlog's Rich renderer nor aiohttp's certificates: 8 MB.
-    sys.modules["rich.console"] = None  # type: ignore[assignment]
-    os.environ["SSL_CERT_FILE"] = os.devnull
+    slim_down()
     from bridge.api import service
 
-    service.serve_adapter() if adapter else service.serve(run.home)
+    service.serve(run.home)
