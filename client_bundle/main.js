@@ -7,7 +7,7 @@ import { addSessionMenu } from './dsh/menu.js'
 import { NAME, addSlot, attach, h, ui } from './dsh/runtime.js'
 import { Overlays } from './parts/overlays.js'
 import { PluginPage, SettingsSection } from './settings/section.js'
-import { dictionaries, t } from './text/translate.js'
+import { followLanguage, t } from './text/translate.js'
 
 /** @param {string} name */
 function addStyles(name) {
@@ -24,7 +24,7 @@ const PanelIcon = ({ size }) => h(ui.IconChecklistOutlineRegular, { size })
 /** @param {import('../types/client.js').Context} ctx */
 export function mount(ctx) {
   attach(ctx)
-  ctx.effect(() => ctx.locale.register(NAME, dictionaries))
+  followLanguage()
   for (const name of ['parts', 'dialogs', 'console']) ctx.effect(() => addStyles(name))
   followEvents()
   addSessionMenu()

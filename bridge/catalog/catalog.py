@@ -46,6 +46,7 @@ class Catalog:
         self._swept_at = -math.inf
         self.looks_once = False  # for a command's own process, which lasts only a moment
         self._indexed: tuple[Snapshot, object, Progress] | None = None
+        self._activity: tuple[Snapshot, object, dict[str, int]] | None = None
         self.on_change: Callable[[], object] = lambda: None
 
     async def close(self) -> None:
@@ -111,7 +112,7 @@ class Catalog:
         return await asyncio.to_thread(measure)
 
     def _edition(self) -> object:
-        return id(self.index.facts), len(self.index.facts)
+        return id(self.index.facts), len(self.index.facts), self.index.logs_read
 
     def catch_up(self) -> None:
         """Sweep and index in the background."""
@@ -133,6 +134,19 @@ class Catalog:
         """The latest that is known, even if the log has grown since."""
         facts = self.index.facts.get(folder.logs[0].path) if folder.logs else None
         return facts.outline if facts and facts.header == folder.header else None
+
+    def activity(self, snapshot: Snapshot) -> dict[str, int]:
+        """When each session was last active. It is kept, since every page of a list sorts by it."""
+        known, edition = self._activity, self._edition()
+        if not known or known[0] is not snapshot or known[1] != edition:
+            times = {key: self._active_at(folder) for key, folder in snapshot.by_id.items()}
+            known = self._activity = snapshot, edition, times
+        return known[2]
+
+    def _active_at(self, folder: Folder) -> int:
+        """The last prompt, as in DSH: merely opening a session writes to its log."""
+        outline = self.outline_of(folder)
+        return max(outline.prompted_at, folder.created_at) if outline else folder.modified_at
 
     def brief(self, session_id: str, folder: Folder | None) -> Brief:
         """It can block, on the cache record of a session that is not indexed yet."""

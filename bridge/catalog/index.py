@@ -41,6 +41,7 @@ class Index:
         self._headers: dict[str, tuple[Header | None, Damage | None]] = {}  # of unread logs
         self._resting: dict[str, float] = {}  # logs that could not be opened, and until when
         self.is_busy_for_long = False
+        self.logs_read = 0
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self.facts: dict[str, Facts] = {}
         with suppress(IndexLost):
@@ -138,6 +139,7 @@ class Index:
                     facts.stamp = stamps[path]
                 facts.plain_folder = b""  # of use only to the next process
                 self.facts[left.pop(path).path] = facts
+                self.logs_read += 1
                 if not facts.stamp:
                     self._resting[path] = time.monotonic() + _REST_SECONDS
 

@@ -52,6 +52,10 @@ class Folder(msgspec.Struct, gc=False):
     def modified_at(self) -> int:
         return self.logs[0].modified_at if self.logs else 0
 
+    @property
+    def created_at(self) -> int:
+        return self.header.created_at if self.header else self.modified_at
+
     def has_changed(self) -> bool:
         try:
             for log in self.logs:

@@ -33,6 +33,10 @@ class Sessions:
         self.registry = overview.registry
         self.snapshot = overview.view.snapshot
         self._folders = self.snapshot.by_id
+        self._activity = site.catalog.activity(self.snapshot)
+        archived = overview.registry.archived
+        below = (member for member, top in self.snapshot.tops.items() if top in archived)
+        self.archived = {*archived, *below}  # a subagent session is archived when its parent is
         self._query = ""
         self._hits: dict[str, int] = {}
         self._is_gone = functools.cache(lambda cwd: bool(cwd) and not os.path.isdir(cwd))
@@ -59,10 +63,10 @@ class Sessions:
         """Sorted."""
         if selector.tab != "all":
             wanted = selector.tab == "archived"
-            ids = [each for each in ids if self.is_archived(each) == wanted]
+            ids = [each for each in ids if (each in self.archived) == wanted]
         keys: dict[str, Callable[[str], int]] = {
-            "activity": self._active_at,
-            "created": self._created_at,
+            "activity": self._activity.__getitem__,
+            "created": lambda each: self._folders[each].created_at,
             "size": self.snapshot.family_bytes.__getitem__,
         }
         return sorted(ids, key=keys[selector.sort], reverse=True)
@@ -75,7 +79,7 @@ class Sessions:
             ids = self._workspaces_named(named)
             conditions.append(lambda each: self.workspace_of(each) in ids)
         if (before := given.active_before) is not None:
-            conditions.append(lambda each: self._active_at(each) < before)
+            conditions.append(lambda each: self._activity[each] < before)
         if (size := given.larger_than) is not None:
             conditions.append(lambda each: self.snapshot.family_bytes[each] > size)
         if (turns := given.max_turns) is not None:
@@ -99,16 +103,9 @@ class Sessions:
             raise WorkspaceNotFound(name=name, known=sorted(n.title for n in workspaces.values()))
         return found
 
-    def _top_of(self, session_id: str) -> str:
-        return self.snapshot.tops.get(session_id, session_id)
-
     def workspace_of(self, session_id: str) -> str | None:
-        """A subagent session is where its parent is, and archived when that is."""
-        return self.registry.workspace_of.get(self._top_of(session_id))
-
-    def is_archived(self, session_id: str) -> bool:
-        archived = self.registry.archived
-        return session_id in archived or self._top_of(session_id) in archived
+        """A subagent session is where its parent is."""
+        return self.registry.workspace_of.get(self.snapshot.tops.get(session_id, session_id))
 
     def _outline(self, session_id: str) -> Outline | None:
         return self._catalog.outline_of(self._folders[session_id])
@@ -120,16 +117,6 @@ class Sessions:
     def _cwd(self, session_id: str) -> str | None:
         header = self._folders[session_id].header
         return header.cwd if header else None
-
-    def _created_at(self, session_id: str) -> int:
-        folder = self._folders[session_id]
-        return folder.header.created_at if folder.header else folder.modified_at
-
-    def _active_at(self, session_id: str) -> int:
-        """The last prompt, as in DSH: merely opening a session writes to its log."""
-        if outline := self._outline(session_id):
-            return max(outline.prompted_at, self._created_at(session_id))
-        return self._folders[session_id].modified_at
 
     def _label(self, session_id: str) -> str:
         outline, workspace = self._outline(session_id) or Outline(), self.workspace_of(session_id)
@@ -154,15 +141,15 @@ class Sessions:
             cwd=header.cwd if header else None,
             workspace_id=workspace,
             workspace=self.registry.workspaces[workspace].title if workspace else None,
-            created_at=self._created_at(session_id),
-            active_at=self._active_at(session_id),
+            created_at=folder.created_at,
+            active_at=self._activity[session_id],
             turns=outline.turns if outline else None,
             bytes=folder.bytes,
             total_bytes=self.snapshot.family_bytes[session_id],
             counted_in=self.snapshot.ancestors(session_id),
             subagents=len(self.snapshot.children.get(session_id, ())),
             attachments=len({digest for each in facts for digest in each.attached}),
-            archived=self.is_archived(session_id),
+            archived=session_id in self.archived,
             pinned=session_id in self.registry.pinned,
             folder_gone=self._is_gone(header.cwd if header else None),
             state=resident.state if resident else "idle",
@@ -178,7 +165,7 @@ async def list_sessions(core: Core, request: List) -> Listing:
     def listing() -> Listing:
         sessions = Sessions(core.site, overview)
         matching = sessions.matching(request)
-        archived = sum(map(sessions.is_archived, matching))
+        archived = len(sessions.archived.intersection(matching))
         ids = sessions.in_tab(matching, request)
         return Listing(
             items=[sessions.row(each) for each in page_of(ids, request.offset, request.limit)],

@@ -59,7 +59,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       entry.subagents > 0 && t('count.subagents', { n: entry.subagents }),
     ],
     excerpt: entry.match ? h(Snippet, { match: entry.match }) : entry.firstPrompt ?? t('fact.noPrompt'),
-    actions: entryActions(entry),
+    actions: () => entryActions(entry),
     ticked: selection.items.has(entry.entryId),
     previewed: previewedId === entry.entryId,
     tabIndex,

@@ -22,7 +22,7 @@ export const Snippet = ({ match }) => h(Fragment, null, match.before, h('mark', 
  * @param {Child[]} props.facts
  * @param {Child} [props.excerpt] A third line.
  * @param {Child} [props.unfold] A control that is always in sight.
- * @param {RowAction[]} props.actions
+ * @param {() => RowAction[]} props.actions
  * @param {boolean} props.ticked
  * @param {boolean} props.previewed
  * @param {boolean} [props.dimmed]
@@ -64,7 +64,7 @@ export function Row(props) {
   span('row-facts', ...props.facts.filter(Boolean).flatMap((fact, index) => (index ? [' · ', fact] : fact))),
   props.excerpt && span('row-excerpt', props.excerpt)),
   (reached || ticked || previewed) &&
-    box('row-actions', props.actions.map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
+    box('row-actions', props.actions().map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
   props.unfold)
 }
 

@@ -100,7 +100,7 @@ export function SessionRow({ row, index, tabIndex, list }) {
         type: 'button', className: 'sb-pill sb-unfold', 'aria-expanded': unfolded, tabIndex,
         onClick: () => list.toggleFold(sessionId),
       }, t('count.subagents', { n: row.subagents }), h(ui.IconChevronDownOutlineRegular, { size: 12 })),
-      actions: sessionActions(row),
+      actions: () => sessionActions(row),
       ticked: list.selection.items.has(sessionId),
       previewed: list.previewedId === sessionId,
       dimmed: row.archived,

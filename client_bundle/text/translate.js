@@ -16,14 +16,27 @@ const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep }
 /** @type {Record<string, Record<Key, string>>} */
 export const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep } }
 
-export const language = () => dsh.locale.getSnapshot().active
+let active = 'en'
+let lookUp = (/** @type {string} */ key) => key
+
+export const language = () => active
+
+/** Each use of a DSH service goes through slow proxies, and a row needs a dozen words. */
+export function followLanguage() {
+  const { locale } = dsh
+  const follow = () => void (active = locale.getSnapshot().active)
+  follow()
+  lookUp = locale.bind(NAME)
+  dsh.effect(() => locale.register(NAME, dictionaries))
+  dsh.effect(() => locale.subscribe(follow))
+}
 
 /**
  * @param {Key} key
  * @param {Record<string, unknown>} [values]
  */
 export function t(key, values = {}) {
-  return dsh.locale.bind(NAME)(key).replace(/\{(\w+)(?:\|([^|}]*)\|([^}]*))?\}/g, (_, name, one, many) => {
+  return lookUp(key).replace(/\{(\w+)(?:\|([^|}]*)\|([^}]*))?\}/g, (_, name, one, many) => {
     const value = values[name]
     if (one !== undefined) return Number(value) === 1 ? one : many
     return typeof value === 'number' ? value.toLocaleString(language()) : String(value ?? '')
