@@ -1,6 +1,7 @@
 """The bytes of a log, plain or zstandard, as batches of whole lines in bounded memory."""
 
 import os
+import threading
 from collections.abc import Iterator
 from typing import BinaryIO, Literal
 
@@ -51,7 +52,7 @@ def batches(file: BinaryIO, *, compressed: bool, salvage: bool = False) -> Itera
 
 def first_frame(file: BinaryIO, limit: int) -> tuple[bytes, bool]:
     """The start of the first frame, up to about `limit`, and whether that is all of it."""
-    frame, content = _decompressor().decompressobj(), b""
+    frame, content = _PER_THREAD.decompressor.decompressobj(), b""
     try:
         while not frame.eof and len(content) <= limit and (data := file.read(_FEED)):
             content += frame.decompress(data)
@@ -64,6 +65,16 @@ def first_frame(file: BinaryIO, limit: int) -> tuple[bytes, bool]:
 
 def _decompressor() -> zstandard.ZstdDecompressor:
     return zstandard.ZstdDecompressor(max_window_size=_MAX_WINDOW)
+
+
+class _PerThread(threading.local):
+    """Making a decompressor takes as long as reading a header."""
+
+    def __init__(self) -> None:
+        self.decompressor = _decompressor()
+
+
+_PER_THREAD = _PerThread()
 
 
 def _decompressed(file: BinaryIO) -> Iterator[bytes]:

@@ -13,7 +13,6 @@ EVERYTHING = -1  # the sketch with every bit set
 
 _DIGEST = 64
 _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
-_HEX_RUN = re.compile(rb"(?<![0-9a-f])[0-9a-f]{64,}")
 _ATTACHED = b'"attachmentId":"sha256:'
 _IMAGE_TYPE = re.compile(rb'[^{}]{0,200}?"mediaType":"image/(\w+)"')
 _TEMP_STARTS = (b"-spill-", b"-subprocess-")
@@ -39,15 +38,16 @@ class Mentions(msgspec.Struct, array_like=True):
         return EVERYTHING if self.crowded else sketch_of(self.digests | self.temp)
 
     def read(self, batch: bytes) -> None:
-        for run in _hex_runs(batch):
-            if batch.endswith(_ATTACHED, 0, run.start()):
-                self.attached.add(digest := run[0][:_DIGEST].decode())
-                if declared := _IMAGE_TYPE.match(batch, run.end()):
+        for start, end in _hex_runs(batch):
+            run = batch[start:end].decode()
+            if batch.endswith(_ATTACHED, 0, start):
+                self.attached.add(digest := run[:_DIGEST])
+                if declared := _IMAGE_TYPE.match(batch, end):
                     self.images[digest] = declared[1].decode()
-            if len(run[0]) > MAX_HEX_RUN or len(self.digests) > MAX_MENTIONS:
+            if len(run) > MAX_HEX_RUN or len(self.digests) > MAX_MENTIONS:
                 self.crowded = True
             else:
-                self.digests.update(_windows(run[0].decode()))
+                self.digests.update(_windows(run))
         for found in _temp_names(batch):
             if len(self.temp) > MAX_MENTIONS:
                 self.crowded = True
@@ -66,8 +66,8 @@ def sketch_of(names: Iterable[str]) -> int:
 def named_in(batch: bytes, wanted: set[str]) -> set[str]:
     """Those of the wanted digests and temp names that occur, with no limit on the batch."""
     found = wanted.intersection(map(_temp_name, _temp_names(batch)))
-    for run in _hex_runs(batch):
-        text = run[0].decode()
+    for start, end in _hex_runs(batch):
+        text = batch[start:end].decode()
         if len(text) > MAX_HEX_RUN and len(wanted) < 100:
             found.update(name for name in wanted if name in text)
         else:
@@ -75,13 +75,19 @@ def named_in(batch: bytes, wanted: set[str]) -> set[str]:
     return found
 
 
-def _hex_runs(batch: bytes) -> Iterator[re.Match[bytes]]:
-    """Any 64 hex bytes in a row show as 8 in a row among every 8th byte: 50 times less work."""
-    sample, start = stringzilla.translate(batch[::8] + b" ", _IS_HEX), 0
-    while (start := stringzilla.find(sample, b"\1" * 8, start)) >= 0:
-        end = sample.index(0, start)
-        yield from _HEX_RUN.finditer(batch, max(0, start * 8 - 7), end * 8)
-        start = end
+def _hex_runs(batch: bytes) -> Iterator[tuple[int, int]]:
+    """Any 64 hex bytes in a row show as 8 in a row among every 8th byte, which is less to read."""
+    for first, last in _runs_in(batch[::8], _DIGEST // 8):
+        offset = max(0, first * 8 - 7)
+        for start, end in _runs_in(batch[offset : last * 8], _DIGEST):
+            yield offset + start, offset + end
+
+
+def _runs_in(data: bytes, length: int) -> Iterator[tuple[int, int]]:
+    """Where each run of at least so many hex digits starts and ends."""
+    mask, end = stringzilla.translate(data + b" ", _IS_HEX), 0
+    while (start := stringzilla.find(mask, b"\1" * length, end)) >= 0:
+        yield start, (end := mask.index(0, start))
 
 
 def _temp_names(batch: bytes) -> Iterator[re.Match[bytes]]:

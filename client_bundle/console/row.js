@@ -36,7 +36,7 @@ export function Row(props) {
   const [reached, setReached] = useState(false)
   const reach = () => setReached(true)
   return h('div', {
-    onPointerMove: reach, onFocus: reach,
+    onPointerOver: reach, onFocus: reach,
     className: 'sb-row', 'data-session': props.sessionId, 'data-dimmed': props.dimmed, 'data-marked': ticked || previewed,
   },
   h('label', { className: 'sb-row-tick' }, h('input', {

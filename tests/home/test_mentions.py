@@ -1,4 +1,5 @@
 import hashlib
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,6 +16,14 @@ def test_a_digest_is_found_wherever_it_stands(before, after):
     mentions.read(batch)
     assert DIGEST in mentions.digests
     assert named_in(batch, {DIGEST, "0" * 63 + "1"}) == {DIGEST}
+
+
+@given(st.lists(st.tuples(st.integers(0, 200), st.sampled_from([b" ", b"g", b"\xff" * 9]))))
+def test_the_digests_are_those_that_a_plain_pattern_finds(runs):
+    batch = b"".join((DIGEST.encode() * 4)[size % 7 :][:size] + gap for size, gap in runs)[:-1]
+    mentions = Mentions()
+    mentions.read(batch)
+    assert mentions.digests == set(re.findall("(?=([0-9a-f]{64}))", batch.decode("latin-1")))
 
 
 def test_a_hex_dump_is_not_kept_but_can_be_asked():
