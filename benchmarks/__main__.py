@@ -6,10 +6,10 @@ import random
 import tempfile
 from pathlib import Path
 
-from benchmarks import growth, huge, many, usual
+from benchmarks import growth, huge, many, start, usual
 from benchmarks.report import Report
 
-PARTS = {"usual": usual, "many": many, "huge": huge, "growth": growth}
+PARTS = {"usual": usual, "many": many, "huge": huge, "growth": growth, "start": start}
 
 
 def main():

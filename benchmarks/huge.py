@@ -1,4 +1,4 @@
-"""One log that decodes to 1 GB, and a legacy cache of 500 MB."""
+"""A log of 60 MB, one that decodes to 1 GB, and a legacy cache of 500 MB."""
 
 import json
 
@@ -10,9 +10,10 @@ from tests.support.disk import eventually
 
 
 async def run(report, root, seed, node):
+    await _whole_log(report, root / "large", seed, node)
     truth, home = make_home(root, "huge-log", seed), root / "home"
     huge = truth["cases"]["huge"]
-    theirs, best = await tools.baseline(node, home, "preview")
+    theirs, best = await tools.in_turn(*tools.baselines(node, home, "preview"), times=1)
     (home / "session-bridge").mkdir()
     async with tools.fresh_service(home) as service, tools.peak_memory(service.process) as peak:
         ours, page = await timed(service.call("preview", sessionId=huge))
@@ -34,6 +35,23 @@ async def run(report, root, seed, node):
         await service.call("delete", sessionId=doomed)
         await eventually(lambda: legacy.stat().st_size != size, 300)
     report.limit("Largest process, 500 MB legacy cache", peak[0], 150 << 20, tools.megabytes)
+
+
+async def _whole_log(report, root, seed, node):
+    truth = make_home(root, "large-log", seed)
+    session = truth["sessions"][truth["cases"]["huge"]]
+    async with tools.watched_bridge(root) as host:
+        await host.indexed()
+
+        async def preview():
+            seconds, page = await timed(host.call("preview", sessionId=session["id"], limit=10**6))
+            assert len(page["messages"]) == session["prompts"] + session["replies"]
+            return seconds
+
+        rivals = tools.baselines(node, host.home, "preview")
+        theirs, best, ours = await tools.in_turn(*rivals, preview, times=3)
+    job = f"`preview`, a whole {tools.megabytes(session['bytes'])} log"
+    report.race(job, ours, "baseline preview", theirs, 3, best)
 
 
 def _write_legacy_cache(path, session_id):

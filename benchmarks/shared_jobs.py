@@ -1,6 +1,7 @@
 """The jobs that are timed on both 1,000 and 10,000 sessions."""
 
 import asyncio
+import statistics
 import sys
 
 from benchmarks import tools
@@ -18,8 +19,8 @@ async def run(report, host, truth, size, removal_target):
     binned = [next(spare) for _ in range(15)]
     moving, restoring = iter(binned), iter(binned)
 
-    async def delete(ids=spare):
-        assert (await host.call("delete", sessionId=next(ids), allowUnarchived=True))["deleted"]
+    async def delete():
+        assert (await host.call("delete", sessionId=next(spare), allowUnarchived=True))["deleted"]
 
     report.race(f"`delete`, 1 of {size}", await median(delete, 15), rival, theirs, removal_target)
     ours = await median(lambda: host.call("moveToBin", sessionId=next(moving)), 15)
@@ -30,25 +31,39 @@ async def run(report, host, truth, size, removal_target):
     if size == "10,000":
         report.race(f"`restore`, 1 of {size}", ours, rival, theirs, 10)
         report.limit("Longest stall of DSH during a restore", stall, 0.05)
-    owners = [n["sessions"][0] for n in truth["attachments"].values() if len(n["sessions"]) == 1]
-    uploading = iter(each for each in owners[4:] if truth["sessions"][each]["kind"] == "root")
-    ours = (
-        await median(lambda: delete(uploading), 1 if size == "10,000" else 5)
-        if len(owners) > 4
-        else None
-    )
-    if ours:
-        report.race(f"`delete` with its upload, 1 of {size}", ours, rival, theirs, removal_target)
+    ours = await _delete_with_upload(host, truth)
+    report.race(f"`delete` with its upload, 1 of {size}", ours, rival, theirs, removal_target)
     await asyncio.sleep(2)
     used = tools.service_of(host.home).memory_info().rss
     report.limit(f"Idle again after all these jobs, {size}", used, 70 << 20, tools.megabytes)
     return theirs
 
 
+async def _delete_with_upload(host, truth):
+    """Of the sessions that share an upload, the last one to go frees it."""
+    sessions, times, gone = truth["sessions"], [], set()
+    parents = {each["parent"] for each in sessions.values()}
+    for blob in sorted(truth["attachments"].values(), key=lambda each: len(each["sessions"])):
+        users = [each for each in blob["sessions"] if each not in gone]
+        if not users or parents.intersection(users) or sessions[users[-1]]["kind"] != "root":
+            continue
+        for each in users:
+            last = await tools.seconds(host.call("delete", sessionId=each, allowUnarchived=True))
+        assert not any((host.home / path).exists() for path in blob["paths"])
+        gone.update(users)
+        times.append(last)
+        if len(times) == 9:
+            break
+    return statistics.median(times)
+
+
 async def command_line(report, home, situation):
     await tools.command(home, "list", "--limit", "0", "--ids")
-    theirs = await median(lambda: tools.output_of(sys.executable, "-c", "import aiohttp.web"))
-    ours = await median(lambda: tools.command(home, "list", "--limit", "20", "--ids"))
+    theirs, ours = await tools.in_turn(
+        lambda: tools.seconds(tools.output_of(sys.executable, "-c", "import aiohttp.web")),
+        lambda: tools.seconds(tools.command(home, "list", "--limit", "20")),
+        times=15,
+    )
     report.race(f"`dsh-sessions list`, {situation}", ours, "`import aiohttp.web`", theirs, 1 / 1.5)
 
 

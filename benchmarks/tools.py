@@ -6,6 +6,7 @@ import statistics
 import sys
 import time
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -31,6 +32,16 @@ async def median(make, times=7):
     return statistics.median([(await timed(make()))[0] for _ in range(times)])
 
 
+async def in_turn(*measures, times):
+    """The median of each. Taking turns, they meet the same changes in the machine's speed."""
+    rounds = [[await measure() for measure in measures] for _ in range(times)]
+    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+
+
+async def seconds(work):
+    return (await timed(work))[0]
+
+
 async def output_of(*command):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*command, stdout=pipe, stderr=pipe)
@@ -44,14 +55,14 @@ def command(home, *arguments):
 
 
 async def baseline(node, home, task, *options):
-    """Its own time for the task, without Node's start: plainly, and with its decoder reused."""
-    times = []
-    for variant in ((), ("--reuse-decoder",)):
-        printed = await output_of(
-            node, HERE / "baseline.mjs", home, "--only", task, *options, *variant
-        )
-        times.append(json.loads(printed)["tasks"][task]["ms"] / 1000)
-    return times
+    """Its own time for the task, without Node's start."""
+    printed = await output_of(node, HERE / "baseline.mjs", home, "--only", task, *options)
+    return json.loads(printed)["tasks"][task]["ms"] / 1000
+
+
+def baselines(node, home, task):
+    """Two measures: plainly, and at its best."""
+    return [partial(baseline, node, home, task, *each) for each in ((), ("--reuse-decoder",))]
 
 
 async def session_list(host):

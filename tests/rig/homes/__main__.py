@@ -1,4 +1,4 @@
-"""python -m tests.rig.homes FOLDER --preset small|usual|many|huge-log --seed N"""
+"""python -m tests.rig.homes FOLDER --preset small|usual|many|large-log|huge-log --seed N"""
 
 import argparse
 from collections import Counter

@@ -19,6 +19,9 @@ PRESETS = {
     "small": Preset(sessions=60, steps=400, spread=1.0, workspaces=4, blobs=24),
     "usual": Preset(sessions=1_000, steps=112_000, spread=1.6, workspaces=20, blobs=400),
     "many": Preset(sessions=10_000, steps=15_000, spread=0.5, workspaces=100, blobs=400),
+    "large-log": Preset(
+        sessions=30, steps=90, spread=0.5, workspaces=2, blobs=24, huge_steps=12_000
+    ),
     "huge-log": Preset(
         sessions=30, steps=90, spread=0.5, workspaces=2, blobs=24, huge_steps=48_000
     ),
