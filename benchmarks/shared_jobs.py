@@ -74,6 +74,7 @@ async def idle(report, host, size):
     await asyncio.sleep(4)
     service = tools.service_of(host.home)
     report.limit(f"Idle service, {size}", service.memory_info().rss, 70 << 20, tools.megabytes)
-    before = sum(service.cpu_times()[:2])
+    before = tools.cpu_seconds(service)
     await asyncio.sleep(10)
-    report.limit(f"Its CPU time in 10 s idle, {size}", sum(service.cpu_times()[:2]) - before, 0)
+    # It still answers DSH's heartbeat, so "none" is taken as a thousandth of the time.
+    report.limit(f"Its CPU time in 10 s idle, {size}", tools.cpu_seconds(service) - before, 0.01)

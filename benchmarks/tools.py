@@ -90,6 +90,12 @@ def service_of(home):
     return psutil.Process(json.loads(address.read_bytes())["pid"])
 
 
+def cpu_seconds(process):
+    """From the scheduler, since `cpu_times` counts in steps of 10 ms."""
+    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
 def megabytes(size):
     return f"{size / 2**20:.0f} MB"
 

@@ -57,6 +57,33 @@ function edited(ids, { remove, insert }) {
   return result
 }
 
+/**
+ * As `table.update` for each, which would write the whole file each time.
+ * @param {any} table @param {string[]} keys @param {(record: any, key: string) => unknown} change
+ */
+async function updateAll(table, keys, change) {
+  const { host, records, tableName } = table
+  if (keys.length < 2 || !functions(host?.enqueue, host?.unit?.records, host?.unit?.publish, table.emitPut)) {
+    for (const key of keys) await table.update(key, (/** @type {any} */ record) => change(record, key))
+    return
+  }
+  await host.enqueue(async () => {
+    const stored = host.unit.records(tableName)
+    const rows = keys.filter((key) => records.has(key)).map((key) => [key, change(records.get(key), key), stored.get(key)])
+    for (const [key, next] of rows) stored.set(key, next)
+    try {
+      await host.unit.publish()
+    } catch (error) {
+      for (const [key, , previous] of rows) stored.set(key, previous)
+      throw error
+    }
+    for (const [key, next] of rows) {
+      records.set(key, next)
+      table.emitPut(key, next)
+    }
+  })
+}
+
 /** @typedef {{ remove: string[], insert: [number, string][] }} ListEdit */
 
 /** @type {Record<string, (ctx: Host) => Primitive | false | undefined>} */
@@ -85,23 +112,24 @@ export const PRIVATE = {
       ctx.sessions.store.get(id)?.detach()
     }),
 
-  /** One write for each workspace and one for the marks, where DSH's calls make one for each id. */
+  /** One write for the workspaces and one for the marks, where DSH's calls make one for each id. */
   editRegistry(ctx) {
     const registry = ctx.workspaceRegistry
     const { enqueueOperation, setState, requireState } = registry
     return (
-      functions(enqueueOperation, setState, requireState, registry.table?.update) &&
+      functions(enqueueOperation, setState, requireState, registry.table?.update, registry.table?.get) &&
       registry.list().every((/** @type {any} */ workspace) => workspace.record) &&
       (async ({ edit: { workspaces, archived, pinned } }) => {
-        for (const [id, edit] of Object.entries(workspaces)) {
-          const workspace = registry.get(id)
-          if (!workspace) continue
+        const ids = Object.keys(workspaces).filter((id) => registry.get(id))
+        try {
           // Not `mutate`, which would also drop the slots of sessions that DSH cannot list.
-          workspace.record = await registry.table.update(id, (/** @type {any} */ record) => ({
+          await updateAll(registry.table, ids, (record, id) => ({
             ...record,
-            sessionIds: edited(record.sessionIds, edit),
+            sessionIds: edited(record.sessionIds, workspaces[id]),
             updatedAt: new Date().toISOString(),
           }))
+        } finally {
+          for (const each of registry.list()) each.record = registry.table.get(each.id) ?? each.record
         }
         if ([archived, pinned].some(({ remove, insert }) => remove.length + insert.length > 0)) {
           await registry.enqueueOperation(() => {

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
@@ -45,8 +46,9 @@ class Catalog:
         self._background: asyncio.Task[None] | None = None
         self._swept_at = -math.inf
         self.looks_once = False  # for a command's own process, which lasts only a moment
-        self._indexed: tuple[Snapshot, object, Progress] | None = None
-        self._activity: tuple[Snapshot, object, dict[str, int]] | None = None
+        # What was worked out for a snapshot, and for which edition of the index.
+        self._indexed = WeakKeyDictionary[Snapshot, tuple[object, Progress]]()
+        self._activity = WeakKeyDictionary[Snapshot, tuple[object, dict[str, int]]]()
         self.on_change: Callable[[], object] = lambda: None
 
     async def close(self) -> None:
@@ -96,8 +98,8 @@ class Catalog:
 
     async def _progress(self, snapshot: Snapshot) -> tuple[Progress, int]:
         """And the cost of what is left."""
-        if (known := self._indexed) and known[0] is snapshot and known[1] == self._edition():
-            return known[2], 0
+        if (known := self._indexed.get(snapshot)) and known[0] == self._edition():
+            return known[1], 0
 
         def measure() -> tuple[Progress, int]:
             logs = snapshot.logs
@@ -106,7 +108,7 @@ class Catalog:
             total, backlog = sum(log.size for log in logs), self.index.backlog(logs)
             progress = Progress(total - sum(work.size for work in backlog), total)
             if not backlog:
-                self._indexed = snapshot, edition, progress
+                self._indexed[snapshot] = edition, progress
             return progress, cost_of(backlog)
 
         return await asyncio.to_thread(measure)
@@ -137,11 +139,11 @@ class Catalog:
 
     def activity(self, snapshot: Snapshot) -> dict[str, int]:
         """When each session was last active. It is kept, since every page of a list sorts by it."""
-        known, edition = self._activity, self._edition()
-        if not known or known[0] is not snapshot or known[1] != edition:
+        known, edition = self._activity.get(snapshot), self._edition()
+        if not known or known[0] != edition:
             times = {key: self._active_at(folder) for key, folder in snapshot.by_id.items()}
-            known = self._activity = snapshot, edition, times
-        return known[2]
+            known = self._activity[snapshot] = edition, times
+        return known[1]
 
     def _active_at(self, folder: Folder) -> int:
         """The last prompt, as in DSH: merely opening a session writes to its log."""

@@ -169,10 +169,14 @@ class Index:
                     if facts := self.facts.pop(old, None):
                         self.facts[new] = facts
 
-    def erase_under(self, folders: Collection[str]) -> None:
-        """By name rather than by what this process remembers: a worker may just have written."""
-        paths = [folder + os.sep + name for folder in folders for name in _LOG_NAMES]
-        self.erase(path for path in paths if not (path in self.facts and os.path.exists(path)))
+    def erase_under(self, going: Collection[str], vacated: Collection[str]) -> None:
+        """All logs in the folders that are `going`, and those that have left the `vacated` ones.
+
+        By name rather than by what this process remembers: a worker may just have written.
+        """
+        paths = (folder + os.sep + name for folder in vacated for name in _LOG_NAMES)
+        left = [path for path in paths if not (path in self.facts and os.path.exists(path))]
+        self.erase([*left, *(folder + os.sep + name for folder in going for name in _LOG_NAMES)])
 
     def _logs_in(self, folders: Iterable[str]) -> list[tuple[str, str, str]]:
         named = (
@@ -200,6 +204,8 @@ class Index:
 
     def mentions_of(self, log: Log) -> Mentions:
         """From the index if it is up to date, and otherwise from the log, without waiting."""
+        if (facts := self.fresh(log)) and not facts.sketch:
+            return Mentions()
         with suppress(IndexLost), self._guarded() as store:
             if (known := store.known(log.path)) and known[0].stamp == log.stamp:
                 return known[1]

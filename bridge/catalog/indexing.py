@@ -4,7 +4,9 @@ import os
 import pickle
 import sys
 import time
+from collections import ChainMap
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from bridge.catalog.passages import passages_of
@@ -72,13 +74,15 @@ def _plain_folder(path: str, facts: Facts) -> bytes:
 
 
 def main() -> None:
-    """Pickles on private pipes. When the service is gone the next write fails, which ends this."""
+    """Pickles on private pipes: a portion in, its facts out. It ends with its input."""
     if sys.platform != "win32":
         os.nice(10)
-    path, root, work = pickle.load(sys.stdin.buffer)
-    for stored in index_logs(Store(path, root), map(Work._make, work)):
-        pickle.dump(stored, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+    store = Store(*pickle.load(sys.stdin.buffer))
+    with suppress(EOFError):
+        while work := pickle.load(sys.stdin.buffer):
+            stored = ChainMap(*index_logs(store, map(Work._make, work)))
+            pickle.dump(dict(stored), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

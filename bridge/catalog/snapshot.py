@@ -23,7 +23,7 @@ class Project:
     is_closed: bool = False
 
 
-@dataclass
+@dataclass(eq=False)
 class Snapshot:
     projects: dict[str, Project] = field(default_factory=dict)
     exists: bool = False

@@ -39,6 +39,7 @@ _SCHEMA = f"""
     COMMIT;
 """
 _BUSY_SECONDS = 10
+_OUTSIDE = "\0"  # before a path that is not under the root
 _FACTS = msgspec.msgpack.Decoder(Facts)
 _MENTIONS = msgspec.msgpack.Decoder(Mentions)
 _LOG = "(SELECT id FROM logs WHERE key = ?)"
@@ -149,14 +150,15 @@ class Store:
             yield db
 
     def _stored(self, path: str) -> bytes:
-        return path.removeprefix(self._prefix).encode(errors="surrogatepass")
+        stored = path[len(self._prefix) :] if path.startswith(self._prefix) else _OUTSIDE + path
+        return stored.encode(errors="surrogatepass")
 
     def _key(self, path: str) -> int:
         return int.from_bytes(hashlib.blake2b(self._stored(path), digest_size=7).digest())
 
     def _path(self, stored: bytes) -> str:
         path = stored.decode(errors="surrogatepass")
-        return sys.intern(path if os.path.isabs(path) else self._prefix + path)
+        return sys.intern(path[1:] if path[0] == _OUTSIDE else self._prefix + path)
 
     def all_facts(self) -> dict[str, Facts]:
         with self._using() as db:

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,11 +17,24 @@ from bridge.catalog.store import Store
 MAX_WORKERS = 4
 COST_OF_A_LOG = 32_000  # opening one takes about as long as decoding this many bytes
 
+_PORTION = 8 << 20  # under a tenth of a second of work
 _PACKAGE_ROOT = str(Path(__file__).parents[2])
 
 
 def cost_of(work: list[Work]) -> int:
     return sum(each.size + COST_OF_A_LOG for each in work)
+
+
+def _portions(work: list[Work]) -> deque[list[Work]]:
+    """The largest logs first, so that the workers end together."""
+    portions, room = deque[list[Work]](), 0
+    for each in sorted(work, key=lambda each: each.size, reverse=True):
+        if room <= 0:
+            portions.append([])
+            room = _PORTION
+        portions[-1].append(each)
+        room -= cost_of([each])
+    return portions
 
 
 class Workers:
@@ -29,18 +43,14 @@ class Workers:
 
     def run(self, store: Store, work: list[Work], done: Callable[[dict[str, Facts]], None]) -> None:
         """Blocks. What a worker that fails leaves undone is simply not reported."""
-        shares: list[list[Work]] = [[] for _ in range(min(MAX_WORKERS, os.cpu_count() or 1))]
-        loads = [0] * len(shares)
-        for each in sorted(work, key=lambda each: each.size, reverse=True):
-            lightest = loads.index(min(loads))
-            shares[lightest].append(each)
-            loads[lightest] += cost_of([each])
-        with ThreadPoolExecutor(len(shares)) as threads:
-            for share in filter(None, shares):
-                threads.submit(self._run_one, store, share, done)
+        portions = _portions(work)
+        count = min(MAX_WORKERS, os.cpu_count() or 1, len(portions))
+        with ThreadPoolExecutor(count) as threads:
+            for _ in range(count):
+                threads.submit(self._run_one, store, portions, done)
 
     def _run_one(
-        self, store: Store, share: list[Work], done: Callable[[dict[str, Facts]], None]
+        self, store: Store, portions: deque[list[Work]], done: Callable[[dict[str, Facts]], None]
     ) -> None:
         flags = 0
         if sys.platform == "win32":
@@ -55,10 +65,11 @@ class Workers:
         ) as process:
             assert process.stdin and process.stdout
             self._processes.append(process)
-            with suppress(EOFError, OSError, pickle.UnpicklingError):
-                pickle.dump((store.path, store.root, [*map(tuple, share)]), process.stdin)
-                process.stdin.close()
+            with suppress(IndexError, EOFError, OSError, pickle.UnpicklingError), process.stdin:
+                pickle.dump((store.path, store.root), process.stdin)
                 while True:
+                    pickle.dump([*map(tuple, portions.popleft())], process.stdin)
+                    process.stdin.flush()
                     done(pickle.load(process.stdout))
         self._processes.remove(process)
 

@@ -193,29 +193,29 @@ def _warn(outcome: Outcome, problem: Problem) -> None:
 
 
 async def _erase_contents(site: Site, work: Work) -> None:
-    purging = [(entry, outcome) for entry, outcome in work if entry.stage == ".purging"]
-    folders, freed = set[str](), dict[str, int]()
+    if not (purging := [(entry, outcome) for entry, outcome in work if entry.stage == ".purging"]):
+        return
+    freed: dict[str, int] = {}
 
     def erase(entry: Entry, _: Outcome) -> None:
         freed[entry.id] = entry.erase_contents()
 
-    def unindex() -> None:
-        for entry, _ in purging:
-            for member in entry.members:
-                places = (entry.folder_of(member), entry.folder_of(member, ""))
-                folders.update(map(str, (entry.original_of(member), *places)))
-        # A crash between a rename and its note in the index leaves rows under an earlier name.
-        index, in_bin = site.catalog.index, os.fspath(site.home.bin) + os.sep
-        names = set(map(os.path.basename, folders))
-        binned = (os.path.dirname(path) for path in list(index.facts) if path.startswith(in_bin))
-        folders.update(each for each in binned if os.path.basename(each) in names)
-        index.erase_under(folders)
-
-    await _each(site, purging, erase)
+    unindexing = asyncio.to_thread(_unindex, site, [entry for entry, _ in purging])
+    await together(_each(site, purging, erase), unindexing)
     for entry, outcome in purging:  # here, since the loop adds to the same sums meanwhile
         outcome.freed_bytes += freed.get(entry.id, 0)
-    if purging:
-        await asyncio.to_thread(unindex)
+
+
+def _unindex(site: Site, entries: list[Entry]) -> None:
+    members = [(entry, member) for entry in entries for member in entry.members]
+    going = {str(entry.folder_of(member)) for entry, member in members}
+    vacated = {str(path) for e, m in members for path in (e.original_of(m), e.folder_of(m, ""))}
+    # A crash between a rename and its note in the index leaves rows under an earlier name.
+    index, in_bin = site.catalog.index, os.fspath(site.home.bin) + os.sep
+    names = set(map(os.path.basename, going))
+    binned = (os.path.dirname(path) for path in list(index.facts) if path.startswith(in_bin))
+    vacated.update(each for each in binned if os.path.basename(each) in names)
+    index.erase_under(going, vacated - going)
 
 
 async def _close(site: Site, work: Work) -> None:
