@@ -59,7 +59,16 @@ export function apply(ctx) {
     execute: () => held('tool').then(() => 'done'),
   })
 
+  /** The adapter's writes of the registry fail, and DSH's own go on. */
+  function failWrites(failing) {
+    const { unit } = original(ctx.workspaceRegistry).table.host
+    const { publish } = Object.getPrototypeOf(unit)
+    const fail = () => (isAskedByAdapter() ? Promise.reject(new Error('no room')) : publish.call(unit))
+    unit.publish = failing ? fail : publish
+  }
+
   const orders = {
+    failWrites,
     hide: (paths) => (hidden = paths).forEach(hide),
     hold: (name) => void holds.set(name, Promise.withResolvers()),
     waiting: () => waiting,
