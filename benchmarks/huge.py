@@ -40,17 +40,25 @@ async def run(report, root, seed, node):
 async def _whole_log(report, root, seed, node):
     truth = make_home(root, "large-log", seed)
     session = truth["sessions"][truth["cases"]["huge"]]
+    (home := root / "home").joinpath("session-bridge").mkdir()
+
+    async def preview(service):
+        seconds, page = await timed(service.call("preview", sessionId=session["id"], limit=10**6))
+        assert len(page["messages"]) == session["prompts"] + session["replies"]
+        return seconds
+
+    async def with_no_index():
+        tools.lose_index(home)
+        async with tools.fresh_service(home) as service:
+            return await preview(service)
+
+    rivals = tools.baselines(node, home, "preview")
+    theirs, best, ours = await tools.in_turn(*rivals, with_no_index, times=5)
+    job = f"`preview`, a whole {tools.megabytes(session['bytes'])} log"
+    report.race(f"{job}, no index", ours, "baseline preview", theirs, 3, best)
     async with tools.watched_bridge(root) as host:
         await host.indexed()
-
-        async def preview():
-            seconds, page = await timed(host.call("preview", sessionId=session["id"], limit=10**6))
-            assert len(page["messages"]) == session["prompts"] + session["replies"]
-            return seconds
-
-        rivals = tools.baselines(node, host.home, "preview")
-        theirs, best, ours = await tools.in_turn(*rivals, preview, times=3)
-    job = f"`preview`, a whole {tools.megabytes(session['bytes'])} log"
+        ours = await tools.median(lambda: preview(host), 5)
     report.race(job, ours, "baseline preview", theirs, 3, best)
 
 

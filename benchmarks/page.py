@@ -47,7 +47,7 @@ async def run(report, host, batch, list_seconds):
         times = []
         for _ in range(5):
             await asyncio.sleep(2)
-            row = rows(page).nth(6)
+            row = rows(page).last
             selector = f'.sb-row[data-session="{await row.get_attribute("data-session")}"]'
             await row.hover()
             await row.get_by_role("button", name="Delete permanently").click()

@@ -34,8 +34,11 @@ async def median(make, times=7):
 
 async def in_turn(*measures, times):
     """The median of each. Taking turns, they meet the same changes in the machine's speed."""
-    rounds = [[await measure() for measure in measures] for _ in range(times)]
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
+    results = {measure: [] for measure in measures}
+    for number in range(times):
+        for measure in reversed(measures) if number % 2 else measures:
+            results[measure].append(await measure())
+    return [statistics.median(each) for each in results.values()]
 
 
 async def seconds(work):
@@ -91,9 +94,8 @@ def service_of(home):
 
 
 def cpu_seconds(process):
-    """From the scheduler, since `cpu_times` counts in steps of 10 ms."""
-    threads = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+    """By Linux's CPU clock of that process, since `cpu_times` counts in steps of 10 ms."""
+    return time.clock_gettime(~process.pid << 3 | 2)
 
 
 def megabytes(size):

@@ -21,6 +21,7 @@ from bridge.home.mentions import Mentions
 
 SMALL_JOB = 24 << 20
 _REST_SECONDS = 10.0
+_FAT_TICK_NS = 10_000_000
 
 _LOG_NAMES = [  # the likeliest first
     f"session{f'.v{generation}' if generation else ''}{suffix}"
@@ -83,10 +84,12 @@ class Index:
         else:
             return None
         try:
-            stamp, log = files.stamp_of(os.lstat(folder)), Log.of(path, os.lstat(path))
+            info, log = os.lstat(folder), Log.of(path, os.lstat(path))
         except OSError:
             return None
-        if stamp != facts.plain_folder or log.stamp != facts.stamp:
+        if files.stamp_of(info) != facts.plain_folder or log.stamp != facts.stamp:
+            return None
+        if info.st_mtime_ns % _FAT_TICK_NS == 0:  # there a folder's time can ignore its entries
             return None
         log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
         return Folder("", facts.plain_folder, (log,), log.size, facts.header, None, False)

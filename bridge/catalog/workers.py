@@ -40,6 +40,7 @@ def _portions(work: list[Work]) -> deque[list[Work]]:
 class Workers:
     def __init__(self) -> None:
         self._processes: list[subprocess.Popen[bytes]] = []
+        self._is_stopped = False
 
     def run(self, store: Store, work: list[Work], done: Callable[[dict[str, Facts]], None]) -> None:
         """Blocks. What a worker that fails leaves undone is simply not reported."""
@@ -67,12 +68,13 @@ class Workers:
             self._processes.append(process)
             with suppress(IndexError, EOFError, OSError, pickle.UnpicklingError), process.stdin:
                 pickle.dump((store.path, store.root), process.stdin)
-                while True:
+                while not self._is_stopped:
                     pickle.dump([*map(tuple, portions.popleft())], process.stdin)
                     process.stdin.flush()
                     done(pickle.load(process.stdout))
         self._processes.remove(process)
 
     def stop(self) -> None:
+        self._is_stopped = True  # for a worker that is still starting
         for process in list(self._processes):
             process.kill()

@@ -16,10 +16,10 @@ MAX_BAD_LINES = 10_000
 FREE_LINES = 500_000
 
 _EVENT = b'{"type":"'
-_ASSISTANT = b'{"type":"assistant/message"'
+ASSISTANT = b'{"type":"assistant/message"'
 _STREAM = b',"stream":['
 _WANTED = (
-    _ASSISTANT,
+    ASSISTANT,
     b'{"type":"user/message"',
     b'{"type":"steering/message"',
     b'{"type":"turn/start"',
@@ -133,7 +133,7 @@ class Conversation:
 
 def _parse(line: bytes) -> _Event:
     # An answer ends in a recording of its stream, which is twice as long as the answer itself.
-    if line.startswith(_ASSISTANT) and (cut := stringzilla.find(line, _STREAM)) >= 0:
+    if line.startswith(ASSISTANT) and (cut := stringzilla.find(line, _STREAM)) >= 0:
         try:
             event = _EVENTS.decode(line[:cut] + b"}}")
             if event.data.message:

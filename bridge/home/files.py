@@ -21,7 +21,7 @@ _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _BUSY = {errno.EPERM, errno.EACCES, errno.EBUSY, errno.ETXTBSY}
 _FEW = 12
 _STAMP = struct.Struct("QQqq")
-_COARSE_TICK_NS, _FINE_TICK_NS = 2_000_000_000, 50_000_000  # FAT's clock, and any other
+_CLOCK_TICK_NS = 2_000_000_000  # FAT's, the coarsest
 _MOUNT_POINT = 0xA0000003  # the reparse tag of a Windows junction
 
 
@@ -43,8 +43,7 @@ def stamp_at(path: StrPath) -> bytes | None:
 
 def settled_stamp(info: os.stat_result) -> bytes:
     """A stamp that matches nothing while a further change could still leave the times alone."""
-    tick = _FINE_TICK_NS if info.st_mtime_ns % 10_000_000 else _COARSE_TICK_NS
-    return stamp_of(info) if time.time_ns() - info.st_mtime_ns > tick else b""
+    return stamp_of(info) if time.time_ns() - info.st_mtime_ns > _CLOCK_TICK_NS else b""
 
 
 def is_busy(error: OSError) -> bool:

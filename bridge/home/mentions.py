@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 import msgspec
 import stringzilla
 
+from bridge.home.events import ASSISTANT
+
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024
 EVERYTHING = -1  # the sketch with every bit set
@@ -48,6 +50,7 @@ class Mentions(msgspec.Struct, array_like=True):
                 self.crowded = True
             else:
                 self.digests.update(_windows(run))
+        line = seen = 0
         for found in _temp_names(batch):
             if len(self.temp) > MAX_MENTIONS:
                 self.crowded = True
@@ -55,7 +58,9 @@ class Mentions(msgspec.Struct, array_like=True):
             self.temp.add(name := _temp_name(found))
             # Only DSH's own truncation notice says that a command log is this session's.
             if found[3] and _NOTICE.search(batch, max(0, found.start() - 2048), found.start()):
-                self.command_logs.add(name)
+                line, seen = batch.rfind(b"\n", seen, found.start()) + 1 or line, found.start()
+                if not batch.startswith(ASSISTANT, line):
+                    self.command_logs.add(name)
 
 
 def sketch_of(names: Iterable[str]) -> int:

@@ -41,7 +41,7 @@ async def collect(site: Site, writer: Writer, digests: set[str], temp: set[str])
 
 async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]) -> Collected:
     home, result = site.home, Collected()
-    await site.catalog.read((await take_census(site.catalog, [])).logs)  # the slow part, unlocked
+    await site.catalog.read((await take_census(site.catalog)).logs)  # the slow part, unlocked
     async with writer.writing():
         blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
         await _require_sole_user(site, check_processes=bool(blobs))
@@ -96,7 +96,7 @@ async def unsent_digests(site: Site) -> set[str]:
 
 
 async def _unused(site: Site, names: set[str], result: Collected, *, thorough: bool) -> set[str]:
-    """Setting aside can be undone, so for that it is enough to ask the logs that DSH has open."""
+    """Unless `thorough`, it trusts the last sweep for all but the logs that DSH has open."""
     if not names:
         return names
     # In this order: sending a file ends its receipt only once the prompt is in the session.

@@ -2,8 +2,11 @@
 
 import asyncio
 import os
+import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from bridge.contract.base import Notice
 from bridge.contract.errors import (
@@ -19,8 +22,8 @@ from bridge.home import audit, files, records
 from bridge.home.blobs import find_blobs, mirror
 from bridge.home.elsewhere import set_aside_copies
 from bridge.home.folders import Log, inspect
-from bridge.home.layout import escape
-from bridge.home.reserve import release_reserve, with_reserve
+from bridge.home.layout import Home, escape
+from bridge.home.reserve import RESERVE_BYTES, release_reserve, with_reserve
 from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
@@ -200,10 +203,21 @@ async def _erase_contents(site: Site, work: Work) -> None:
     def erase(entry: Entry, _: Outcome) -> None:
         freed[entry.id] = entry.erase_contents()
 
-    unindexing = asyncio.to_thread(_unindex, site, [entry for entry, _ in purging])
-    await together(_each(site, purging, erase), unindexing)
+    unindex = partial(asyncio.to_thread, _unindex, site, [entry for entry, _ in purging])
+    if await asyncio.to_thread(_has_room_to_unindex, site.home):
+        await together(_each(site, purging, erase), unindex())
+    else:
+        await _each(site, purging, erase)
+        await unindex()
     for entry, outcome in purging:  # here, since the loop adds to the same sums meanwhile
         outcome.freed_bytes += freed.get(entry.id, 0)
+
+
+def _has_room_to_unindex(home: Home) -> bool:
+    """Erasing rows writes as much again to the WAL, and an index that runs out of room is lost."""
+    with suppress(OSError):
+        return shutil.disk_usage(home.own).free > 2 * files.size_of(home.index) + RESERVE_BYTES
+    return False
 
 
 def _unindex(site: Site, entries: list[Entry]) -> None:

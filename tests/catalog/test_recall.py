@@ -20,7 +20,7 @@ async def rows(root):
 async def log(root, home):
     """Indexed, in a folder that is old enough for its times to be trusted."""
     log = write_session(home, "s", title("First"), version=3)
-    os.utime(log.parent, (1e9, 1e9))
+    os.utime(log.parent, ns=(10**18 + 123_400,) * 2)
     await rows(root)
     return log
 
@@ -30,6 +30,13 @@ async def test_an_unchanged_folder_is_not_listed_again(root, log, monkeypatch):
     assert [(row["title"], row["bytes"]) for row in await rows(root)] == [
         ("First", log.stat().st_size)
     ]
+
+
+async def test_a_folder_with_times_like_those_of_fat_is_always_listed(root, home, monkeypatch):
+    os.utime(write_session(home, "s").parent, (10**9,) * 2)
+    await rows(root)
+    monkeypatch.setattr(inventory, "inspect", lambda *_: None)
+    assert await rows(root) == []
 
 
 def link_in_its_place(home, path):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.home.mentions import Mentions, named_in, sketch_of
+from tests.support.logs import event, line, reply
 
 DIGEST = hashlib.sha256(b"blob").hexdigest()
 surroundings = st.text('0af/%2 "x', max_size=300).map(str.encode)
@@ -39,6 +40,14 @@ def test_a_temp_name_is_found_among_false_starts(before, false_starts):
     spill = b"dsh-spill-aB3dE9/session-0123456789ab/ba9876543210"
     mentions.read(before + noise + b"dsh-subprocess-1-2-0123456789ab-" + noise + spill)
     assert mentions.temp == {"session-0123456789ab/ba9876543210", "1-2-0123456789ab"}
+
+
+def test_a_notice_that_the_assistant_only_repeats_makes_no_command_log_its_own():
+    told = "[full output: /tmp/dsh-subprocess-aB3dE9/dsh-subprocess-1-{}-0123456789ab-stdout.log]"
+    events = reply(told.format(1) + told.format(2)), event("tool/result", text=told.format(3))
+    mentions = Mentions()
+    mentions.read(b"".join(map(line, (*events, reply(told.format(4))))))
+    assert (len(mentions.temp), mentions.command_logs) == (4, {"1-3-0123456789ab"})
 
 
 def test_temp_output_is_known_by_its_windows_path_too():

@@ -11,6 +11,7 @@ import pytest
 
 from bridge.catalog.store import Store, Update
 from bridge.home.layout import Home, Roots
+from bridge.removal import quarantine
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
 from tests.support.service import refused, stopped_service
@@ -203,6 +204,26 @@ async def test_the_index_never_authorises_a_removal(home, service):
     await service.call("delete", sessionId="deleted", allowUnarchived=True)
     assert blob.exists() and swapped.exists()
     assert blob.stat().st_mode & 0o777 == (0o444 if sys.platform == "win32" else 0o400)
+
+
+@pytest.mark.parametrize("late", [False, True])
+async def test_a_log_that_changes_unseen_keeps_its_blob(home, service, monkeypatch, late):
+    """Unless it changes while the collector is at work, the blob is not even moved."""
+    blob, block = write_image(home, b"wanted")
+    write_session(home, "deleted", prompt("look", block))
+    survivor, moved, set_aside = write_session(home, "survivor"), set(), quarantine.set_aside
+
+    def watched(home, digests):
+        moved.update(digests)
+        append(survivor, prompt("me too", block))
+        return set_aside(home, digests)
+
+    monkeypatch.setattr(quarantine, "set_aside", watched)
+    await service.indexed()
+    if not late:
+        append(survivor, prompt("me too", block))
+    await service.call("delete", sessionId="deleted", allowUnarchived=True)
+    assert blob.exists() and bool(moved) == late
 
 
 @pytest.mark.parametrize("half_written", [False, True])

@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -14,11 +15,12 @@ from bridge.home.layout import Home, Roots
 from bridge.home.lease import lease
 from bridge.home.reserve import RESERVE_BYTES, keep_reserve
 from bridge.maintenance.attendant import Attendant
+from bridge.removal.entry import Entry
 from tests.rig.plugin import REPOSITORY
 from tests.safety.disks import fill, room, run, small_disk
 from tests.safety.world import CHILD, HEAD, SINGLE, make_world
 from tests.support.disk import eventually
-from tests.support.logs import append, prompt
+from tests.support.logs import append, event, prompt, write_session
 from tests.support.service import refused, run_job, stopped_service
 
 BULK = 1 << 20
@@ -71,6 +73,22 @@ async def test_a_full_disk_is_freed_by_a_permanent_delete(disk, bulky):
         await service.call("delete", sessionId=SINGLE, allowUnarchived=True)
         await service.maintenance.settle()
     assert bulky.changed() == {HEAD: "gone", SINGLE: "gone"}
+
+
+async def test_the_index_outlives_a_slow_delete_on_a_full_disk(root, monkeypatch):
+    erase = Entry.erase_contents
+    monkeypatch.setattr(Entry, "erase_contents", lambda entry: time.sleep(0.1) or erase(entry))
+    with small_disk(root / "home", megabytes=100) as home:
+        bulk = event("tool/result", text=os.urandom(12 << 20).hex().upper())
+        write_session(home, "s", prompt(os.urandom(2 << 20).hex().upper()), bulk)
+        async with stopped_service(root) as service:
+            await service.indexed()
+            await asyncio.to_thread(service.maintenance.core.site.catalog.index.settle)
+            await asyncio.to_thread(keep_reserve, Home(Roots(str(home))))
+            fill(home)
+            assert (await service.call("delete", sessionId="s", allowUnarchived=True))["deleted"]
+            await service.maintenance.settle()
+        assert (home / "session-bridge/index.sqlite").exists()
 
 
 async def test_a_full_disk_with_no_reserve_says_what_to_do(disk, bulky):
