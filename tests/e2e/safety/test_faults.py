@@ -102,7 +102,7 @@ async def test_a_log_and_a_mark_that_are_written_back_are_removed_and_reported(h
     deleting = asyncio.create_task(host.call("delete", sessionId=subject.id, **FOR_GOOD))
     async with paused_at(host, "editRegistry", deleting):
         await eventually(lambda: subject.id not in marks(host.home)["pinned"])
-        await host.archive(subject.id)  # as a second window could, whose row is still there
+        await host.archive(subject.id, stop=True)  # as a second window could, with its row still up
     answers.append(await deleting)
     assert await subject.state(host) == "gone"
     assert subject.id not in marks(host.home)["archived"]
