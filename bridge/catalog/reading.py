@@ -53,8 +53,10 @@ class Reading:
     start again from 0 if it meets damage, and goes over the log once more to salvage it.
     """
 
-    def __init__(self, path: str, known: tuple[Facts, Mentions] | None = None) -> None:
-        self.path = path
+    def __init__(
+        self, path: str, known: tuple[Facts, Mentions] | None = None, *, only_words: bool = False
+    ) -> None:
+        self.path, self._only_words = path, only_words
         self.facts, self.mentions = known or (Facts(), Mentions())
         self.inode = 0
 
@@ -109,7 +111,8 @@ class Reading:
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):
             first = facts.outline.messages
             messages = conversation.read(batch)
-            self.mentions.read(batch)
+            if not self._only_words:
+                self.mentions.read(batch)
             if messages:
                 yield first, messages
         if conversation.bad_lines:

@@ -70,7 +70,7 @@ def _page(index: Index, log: Log, request: Preview) -> tuple[Facts, list[Message
 
 def _from_log(log: Log, request: Preview) -> tuple[Facts, list[Message], bool]:
     """A log that is not indexed yet is read only as far as the page reaches."""
-    reading, page = Reading(log.path), _Collected()
+    reading, page = Reading(log.path, only_words=True), _Collected()
     start, end = request.offset, request.offset + request.limit
     for first, messages in reading:
         if first == 0:
