@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import inspect
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import zstandard
@@ -53,7 +54,8 @@ async def eventually(condition, seconds=30):
     """Wait until a function, plain or async, gives something true, and return that."""
     async with asyncio.timeout(seconds):
         while True:
-            result = condition()
-            if result := await result if inspect.isawaitable(result) else result:
-                return result
+            with suppress(FileNotFoundError):  # the tree changed while it was being looked at
+                result = condition()
+                if result := await result if inspect.isawaitable(result) else result:
+                    return result
             await asyncio.sleep(0.05)

@@ -134,6 +134,8 @@ async def test_a_full_disk_is_freed_while_dsh_runs_on_it(root):
             fill(disk)
             # DSH now has events that it cannot write.
             await outcome(host.prompt(first.id, os.urandom(20_000).hex(), wait=False))
+            await asyncio.sleep(1.5)  # an index that cannot be written is dropped, which makes room
+            fill(disk)
             assert await outcome(host.call("moveToBin", sessionId=kept.id)) != "ok"
             await host.call("delete", sessionId=first.id, force=True, **FOR_GOOD)
             assert await first.state(host) == "gone"
