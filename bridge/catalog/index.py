@@ -77,7 +77,10 @@ class Index:
         return facts.header, facts.header_damage
 
     def recall(self, folder: str) -> Folder | None:
-        """A plain folder that is as it was when its log was read. That spares listing it."""
+        """A plain folder that is as it was when its log was read, without listing it.
+
+        It gets no stamp, so the first sweep lists it after all.
+        """
         for name in _LOG_NAMES:
             if facts := self.facts.get(path := folder + os.sep + name):
                 break
@@ -91,8 +94,7 @@ class Index:
             return None
         if info.st_mtime_ns % _FAT_TICK_NS == 0:  # there a folder's time can ignore its entries
             return None
-        log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
-        return Folder("", facts.plain_folder, (log,), log.size, facts.header, None, False)
+        return Folder("", b"", (log,), log.size, facts.header, None, False)
 
     def backlog(self, logs: Iterable[Log]) -> list[Work]:
         """What is left to read of these logs."""

@@ -20,6 +20,7 @@ class Inventory:
         self._root = os.fspath(home.sessions)
         self._index = index
         self._lock = threading.Lock()
+        self._may_recall = True
         self.snapshot = Snapshot()
 
     def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
@@ -48,6 +49,7 @@ class Inventory:
 
     def sweep(self, suspects: Iterable[str] = ()) -> Snapshot:
         """Also notice every log that changed. The slow part holds no lock."""
+        self._may_recall = False  # a sweep can lead to a removal, so it rests on real listings
         changed = [folder.path for folder in self.snapshot.folders() if folder.has_changed()]
         return self.refresh([*changed, *suspects])
 
@@ -87,7 +89,7 @@ class Inventory:
         return project
 
     def _inspect(self, path: str, in_link: bool) -> Folder | None:
-        if not in_link and (folder := self._index.recall(path)):
+        if self._may_recall and not in_link and (folder := self._index.recall(path)):
             return folder
         folder = inspect(path, self._index.header_of)
         if folder and (in_link or not files.is_folder(path)):

@@ -14,7 +14,7 @@ const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep }
 /** @typedef {keyof typeof en} Key */
 
 /** @type {Record<string, Record<Key, string>>} */
-export const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep } }
+const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep } }
 
 let active = 'en'
 let lookUp = (/** @type {string} */ key) => key

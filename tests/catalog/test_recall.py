@@ -7,12 +7,14 @@ import sys
 import pytest
 
 from bridge.catalog import inventory
-from tests.support.logs import append, title, write_session
+from bridge.home import files
+from tests.support.logs import append, prompt, title, write_image, write_session
 from tests.support.service import stopped_service
 
 
 async def rows(root):
     async with stopped_service(root) as service:
+        service.maintenance.core.site.catalog.looks_once = True  # as a command does
         return (await service.call("list", wait=True))["items"]
 
 
@@ -37,6 +39,19 @@ async def test_a_folder_with_times_like_those_of_fat_is_always_listed(root, home
     await rows(root)
     monkeypatch.setattr(inventory, "inspect", lambda *_: None)
     assert await rows(root) == []
+
+
+async def test_a_log_that_its_folders_time_hides_keeps_its_blob(root, home, log, monkeypatch):
+    blob, block = write_image(home, b"wanted")
+    write_session(home, "deleted", prompt("look", block))
+    stamp_of, before = files.stamp_of, log.parent.stat()
+    write_session(home, "s", prompt("me too", block))
+    monkeypatch.setattr(  # as on a network mount that keeps no times for folders
+        files, "stamp_of", lambda info: stamp_of(before if info.st_ino == before.st_ino else info)
+    )
+    async with stopped_service(root) as service:
+        assert (await service.call("delete", sessionId="deleted", allowUnarchived=True))["deleted"]
+    assert blob.exists()
 
 
 def link_in_its_place(home, path):
