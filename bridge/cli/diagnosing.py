@@ -13,7 +13,7 @@ from bridge.cli.terminal import plain, styled
 from bridge.contract.base import Model
 from bridge.contract.browsing import List
 from bridge.contract.cleaning import Diagnose, Diagnosis
-from bridge.contract.errors import Problem
+from bridge.contract.errors import HomeMaybeShared, Problem
 from bridge.home.bundle import version
 from bridge.home.layout import Home
 from bridge.home.profile import profiles_with_plugin, recorded_interpreter
@@ -88,7 +88,10 @@ def _running(home: Home, diagnosis: Diagnosis) -> list[Check]:
     if diagnosis.host == "stopped":
         if other_services(home):
             return [Check("service", True, "running, but this command may only read")]
-        pid = dsh_process(home)
+        refusal = dsh_process(home)
+        if isinstance(refusal, HomeMaybeShared):
+            return [_check("service", False, "not running, and DSH may be", str(refusal))]
+        pid = refusal and refusal.details["pid"]
         found = f"not running, although DSH is (process {pid})" if pid else "stopped, as DSH is"
         return [_check("service", not pid, found, "DSH's Sessions page says why. " + _INSTALL)]
     dsh, theirs = diagnosis.versions.get("dsh", "unknown"), diagnosis.versions["bridge"]

@@ -253,6 +253,14 @@ class UnreadableStore(Problem):
     template = "{path} cannot be read: {reason}"
 
 
+class HomeMaybeShared(Problem):
+    code = "home/maybe-shared"
+    template = (
+        "Process {pid} ({name}) may be a DSH that uses this home, and cannot be inspected. "
+        "Close it, or try again with the rights that it runs with."
+    )
+
+
 class UnreadableSettings(Problem):
     code = "settings/unreadable"
     template = "{path} cannot be read, so expiry is paused. Mend or reset it: {reason}"

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from bridge.contract.errors import HomeShared, Problem
 from bridge.home.layout import Home
 
 _DSH = re.compile(
@@ -16,15 +17,15 @@ _DSH = re.compile(
 _RUNTIME = re.compile(r"(^|[/\\])(node|bun|python[\d.]*)(\.exe)?$", re.IGNORECASE)
 
 
-def dsh_process(home: Home, *, but_ours: bool = False) -> int | None:
-    """Its process id. `but_ours` leaves out the DSH that started this process."""
+def dsh_process(home: Home, *, but_ours: bool = False) -> Problem | None:
+    """The refusal that names it. `but_ours` leaves out the DSH that started this process."""
     found = {each.pid: each for each in psutil.process_iter() if _is_dsh(each)}
     ours = {parent.pid for parent in psutil.Process().parents()} if but_ours else set()
     for pid, process in found.items():
         with suppress(psutil.Error, OSError):
             is_helper = process.ppid() in found
             if pid not in ours and not is_helper and os.path.samefile(_home_of(process), home.root):
-                return pid
+                return HomeShared(pid=pid)
     return None
 
 

@@ -35,8 +35,8 @@ class StoppedHost:
     def _require_stopped(self) -> None:
         from bridge.home.processes import dsh_process  # psutil, which reading does not need
 
-        if (pid := dsh_process(self._home)) is not None:
-            raise HomeShared(pid=pid)
+        if refusal := dsh_process(self._home):
+            raise refusal
         # One in a container shows no process, but it holds the leases of its newest sessions.
         folders = heapq.nlargest(_NEWEST, self._home.sessions.glob("*/*/"), key=_changed_at)
         if any(is_leased(folder) for folder in folders if os.access(folder, os.X_OK)):

@@ -8,7 +8,7 @@ from functools import partial
 
 from bridge.catalog.references import referenced, take_census
 from bridge.contract.base import Notice
-from bridge.contract.errors import AttachmentInUse, HomeShared, HostUnsupported, UnsupportedFormat
+from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnsupportedFormat
 from bridge.home import files
 from bridge.home.blobs import Blob, find_blobs
 from bridge.home.reserve import with_reserve
@@ -116,9 +116,9 @@ async def _require_sole_user(site: Site, *, check_processes: bool) -> None:
     if not snapshot.projects and (await asyncio.to_thread(site.registry.read)).marked():
         raise UnsupportedFormat(path="sessions", reason="empty")
     if check_processes and site.host.kind == "live":
-        pid = await asyncio.to_thread(dsh_process, site.home, but_ours=True)
-        if pid is not None:  # we cannot see the unsent uploads of a second DSH
-            raise HomeShared(pid=pid)
+        refusal = await asyncio.to_thread(dsh_process, site.home, but_ours=True)
+        if refusal:  # we cannot see the unsent uploads of a second DSH
+            raise refusal
 
 
 async def _about_to_be_used(site: Site, blobs: dict[str, Blob]) -> set[str]:

@@ -48,6 +48,7 @@ export default {
   'home/disk-full': '磁盘已满。请先手动腾出 5 MB 空间，再永久删除会话。',
   'home/disk-error': '文件读写失败：{reason}',
   'home/unreadable-store': '无法读取 {path}：{reason}',
+  'home/maybe-shared': '进程 {pid}（{name}）可能是正在使用同一数据目录的 DSH，但无法查看其详情。请先将其关闭。',
   'settings/unreadable': '无法读取 {path}，回收站的自动清理已暂停。请修复该文件或重置设置：{reason}',
   'job/not-found': '找不到该任务，服务可能已重启。',
   'junk/changed': '扫描之后发生了变化，已保留。',
