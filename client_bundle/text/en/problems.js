@@ -48,8 +48,7 @@ export default {
   'home/disk-full': 'The disk is full. Free 5 MB by hand, then delete a session permanently.',
   'home/disk-error': 'A file could not be read or written: {reason}',
   'home/unreadable-store': '{path} cannot be read: {reason}',
-  'home/maybe-shared':
-    'Process {pid} ({name}) may be a DSH that uses this home, and cannot be inspected. Close it first.',
+  'home/maybe-shared': 'Process {pid} ({name}) may be a DSH on this home, and cannot be inspected. Close it first.',
   'settings/unreadable': '{path} cannot be read, so expiry is paused. Mend it, or reset the settings: {reason}',
   'job/not-found': 'There is no such job. The service may have restarted.',
   'junk/changed': 'It has changed since the scan, and was kept.',
