@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterator
@@ -71,6 +72,22 @@ def profiles_with_plugin(home: Home) -> dict[str, bool]:
     return found
 
 
+def copy_plugin(target: Path) -> None:
+    """Put there the files that the npm package has. DSH never finds just some of them."""
+    source, draft = bundle_folder(), files.draft_of(target)
+    patterns = ["package.json", *json.loads((source / "package.json").read_bytes())["files"]]
+    files.erase(draft)
+    try:
+        for found in (path for pattern in patterns for path in source.glob(pattern)):
+            for path in filter(Path.is_file, (found, *found.rglob("*"))):
+                files.make_folder((copy := draft / path.relative_to(source)).parent)
+                shutil.copyfile(path, copy)
+        files.erase(target)
+        files.move(draft, target)
+    finally:
+        files.erase(draft)
+
+
 def _folder_of(home: Home, profile: str) -> Path:
     if not re.fullmatch(r"\w[\w.-]*", profile):
         raise InstallFailed(reason=f"{profile!r} is not the name of a profile.")
@@ -82,12 +99,15 @@ def _link(link: Path, target: Path) -> None:
         return
     files.erase(link)
     files.make_folder(link.parent)
-    if sys.platform == "win32":
-        import _winapi
+    try:
+        if sys.platform == "win32":
+            import _winapi
 
-        _winapi.CreateJunction(str(target), str(link))  # unlike a symlink, it needs no privilege
-    else:
-        link.symlink_to(target)
+            _winapi.CreateJunction(str(target), str(link))  # a symlink would need a privilege
+        else:
+            link.symlink_to(target)
+    except OSError:  # FAT, exFAT and network shares have no links
+        copy_plugin(link)
 
 
 @contextmanager

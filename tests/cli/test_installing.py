@@ -1,12 +1,17 @@
 """`install`, `uninstall` and `diagnose`, on a profile's files."""
 
+import errno
 import json
 import os
 import subprocess
 
+from bridge.home.bundle import bundle_folder
+from bridge.home.layout import Home
+from bridge.home.profile import add_to_profile
 from tests.cli.command import PROGRAM
 from tests.support.disk import tree
 from tests.support.logs import prompt, write_session
+from tests.support.systems import WINDOWS
 
 NAME = "dsh-session-bridge"
 THEIRS = {
@@ -41,6 +46,24 @@ def test_both_are_safe_to_repeat_and_keep_the_users_settings(cli):
     for _ in range(2):
         cli("uninstall")
         assert tree(profile) == before
+
+
+def test_a_disk_without_links_gets_a_copy_which_the_next_install_renews(cli, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.EINVAL, "This disk has no links")
+
+    monkeypatch.setattr("_winapi.CreateJunction" if WINDOWS else "pathlib.Path.symlink_to", refuse)
+    profile = write_profile(cli.home, json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n")
+    before, copy = tree(profile), profile / "node_modules" / NAME
+    add_to_profile(Home.find(str(cli.home)), "web")
+    assert not copy.samefile(bundle_folder())
+    (copy / "host_adapter/of-an-older-version.js").touch()
+    add_to_profile(Home.find(str(cli.home)), "web")
+    for name in ("host_adapter", "client_bundle", "locale"):
+        assert tree(copy / name) == tree(bundle_folder() / name)
+    assert (copy / "bridge/__main__.py").is_file() and not (copy / "tests").exists()
+    cli("uninstall")
+    assert tree(profile) == before
 
 
 def test_uninstalling_keeps_the_bin_and_says_where(cli):
