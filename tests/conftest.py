@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 
 import pytest
@@ -50,8 +49,6 @@ async def service(root):
 @pytest.fixture(params=["stopped", "live"])
 def start(request, root):
     """`async with start() as host`: the same test with DSH stopped, and inside the real one."""
-    if request.param == "live" and sys.platform != "linux":
-        pytest.skip("the rig for the real DSH needs Linux")
     return lambda: (running_bridge if request.param == "live" else stopped_service)(root)
 
 
