@@ -38,7 +38,7 @@ class Blob:
 
     @property
     def changed_at(self) -> float:
-        return max((max(info.st_mtime, info.st_ctime) for info in self.files.values()), default=0)
+        return max(map(files.changed_at, self.files.values()), default=0)
 
     @property
     def uploaded_at(self) -> float:

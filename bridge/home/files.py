@@ -31,7 +31,22 @@ def now_ms() -> int:
 
 def stamp_of(info: os.stat_result) -> bytes:
     """A file's identity, size and times. What was read from it holds while these stay."""
-    return _STAMP.pack(info.st_ino % 2**64, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+    return _STAMP.pack(info.st_ino % 2**64, info.st_size, info.st_mtime_ns, _ctime_ns(info))
+
+
+def changed_at(info: os.stat_result) -> float:
+    """Unlike the mtime alone, this is recent for a file that was just copied with its times."""
+    return max(info.st_mtime_ns, _ctime_ns(info)) / 1e9
+
+
+def _ctime_ns(info: os.stat_result) -> int:
+    """The time of the last change of any kind, or on Windows that of the file's creation.
+
+    There, since Python 3.12, `st_ctime` is the first from `fstat` and the second from `stat`.
+    """
+    if sys.platform == "win32":
+        return getattr(info, "st_birthtime_ns", info.st_ctime_ns)
+    return info.st_ctime_ns
 
 
 def stamp_at(path: StrPath) -> bytes | None:

@@ -47,7 +47,7 @@ class Attachments(JunkClass):
         return [
             Finding(self.home.name_of(path), info.st_size, "unfinished-upload")
             for path, info in files.files_under(self.home.attachments / "tmp")
-            if time.time() - max(info.st_mtime, info.st_ctime) > age
+            if time.time() - files.changed_at(info) > age
         ]
 
     async def clean(self, shown: set[str], *, indexed: bool) -> Fixed:
