@@ -165,12 +165,18 @@ def erase(path: StrPath) -> int:
             # On Windows a file that is still open keeps its name until it is closed.
             patiently(lambda: os.rmdir(path), also=errno.ENOTEMPTY)
             return freed
-        if sys.platform == "win32" and not is_link(info):
-            os.chmod(path, stat.S_IWRITE)  # Windows will not unlink a read-only file
-        patiently(lambda: os.unlink(path))
+        patiently(lambda: _unlink(path, info))
     except FileNotFoundError:
         return 0
     return info.st_size if info.st_nlink == 1 else 0
+
+
+def _unlink(path: StrPath, info: os.stat_result) -> None:
+    if sys.platform == "win32" and not is_link(info) and not info.st_mode & stat.S_IWRITE:
+        from bridge.home import read_only
+
+        return read_only.unlink(os.fspath(path))
+    os.unlink(path)
 
 
 def remove_if_empty(folder: StrPath) -> bool:

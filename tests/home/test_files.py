@@ -1,6 +1,7 @@
 """What `files` promises on every system."""
 
 import os
+import stat
 import struct
 import time
 
@@ -40,3 +41,22 @@ def test_a_stamp_shows_a_rewrite_that_keeps_size_and_mtime(path):
     path.write_bytes(b"two")
     os.utime(path, (10**9, 10**9))
     assert files.stamp_at(path) != stamp
+
+
+@pytest.mark.parametrize("disk", ["usual", *["a Windows share"] * WINDOWS])
+def test_erasing_one_link_leaves_the_other_read_only(path, monkeypatch, disk):
+    if disk != "usual":  # it knows no way to delete a read-only file
+        from bridge.home import read_only
+
+        def set_if_known(file, kind, value, really_set=read_only._set):
+            if kind == read_only._DISPOSITION_EX:
+                raise OSError(0, "The parameter is incorrect", None, 87)
+            really_set(file, kind, value)
+
+        monkeypatch.setattr(read_only, "_set", set_if_known)
+    path.chmod(0o400)
+    (other := path.with_name("other")).hardlink_to(path)
+    assert files.erase(path) == 0
+    assert os.listdir(path.parent) == ["other"]
+    assert not other.stat().st_mode & stat.S_IWUSR
+    assert (files.erase(other), os.listdir(path.parent)) == (3, [])

@@ -1,6 +1,7 @@
 """What Windows and macOS do differently, as far as it can be played on any system."""
 
 import ast
+import asyncio
 import errno
 import hashlib
 import os
@@ -89,20 +90,18 @@ def test_long_paths_on_windows(given, long, plain):
     assert (extended(given), unextended(long)) == (long, plain)
 
 
-async def test_a_delete_works_where_read_only_files_cannot_be_unlinked(world, monkeypatch):
-    unlink = os.unlink
+async def test_uploads_stay_read_only_through_the_bin_and_can_still_be_deleted(world):
+    def writable():
+        found = list(files.files_under(world.home / "attachments"))
+        assert found
+        return {path for path, info in found if info.st_mode & stat.S_IWUSR}
 
-    def as_on_windows(path, **options):
-        if not os.lstat(path).st_mode & stat.S_IWUSR:
-            raise PermissionError(errno.EACCES, "Access is denied", os.fspath(path))
-        unlink(path, **options)
-
-    monkeypatch.setattr(os, "unlink", as_on_windows)
-    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="win32"))
+    before = writable()
     async with stopped_service(world.root) as service:
         for method in ("moveToBin", "restore", "delete"):
             await service.call(method, sessionId=HEAD)
-        await service.maintenance.settle()
+            await service.maintenance.settle()
+            assert await asyncio.to_thread(writable) <= before, method
     assert world.changed() == {HEAD: "gone"}
 
 
