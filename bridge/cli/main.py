@@ -1,8 +1,12 @@
 """The entry point."""
 
+import errno
 import gc
 import io
+import os
+import stat
 import sys
+from typing import Any, TextIO
 
 import click
 
@@ -53,10 +57,29 @@ for command in (
     cli.add_command(command)
 
 
+class _WindowsPipe(io.FileIO):
+    """Windows says EINVAL when the reader has gone. Only here is it sure to mean that."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
+            raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from None
+
+
+def _prepared(stream: TextIO) -> TextIO:
+    if isinstance(stream, io.TextIOWrapper):
+        if sys.platform == "win32" and stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode):
+            pipe = io.BufferedWriter(_WindowsPipe(stream.fileno(), "w", closefd=False))
+            return io.TextIOWrapper(pipe, "utf-8", "replace", line_buffering=stream.line_buffering)
+        stream.reconfigure(encoding="utf-8", errors="replace")
+    return stream
+
+
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
     gc.set_threshold(_YOUNG_OBJECTS)
     try:
         cli(prog_name=PROGRAM)

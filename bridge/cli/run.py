@@ -129,8 +129,6 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            if os.name == "nt" and error.errno == errno.EINVAL and not error.filename:
-                raise BrokenPipeError(errno.EPIPE, "") from None  # how Windows says it
             run.refuse(_disk_problem(error).notice)
         except KeyboardInterrupt:
             click.echo(err=True)

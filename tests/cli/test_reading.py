@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+import sys
 
 from rich.cells import cell_len
 
@@ -80,6 +81,20 @@ def test_a_closed_pipe_is_quiet(cli):
         assert process.stdout.readline()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_an_invalid_argument_elsewhere_is_not_taken_for_a_closed_pipe(cli):
+    program = """
+import errno, os
+from bridge.cli.main import main
+def refuse(*_): raise OSError(errno.EINVAL, "Invalid argument")
+os.replace = refuse
+main()
+"""
+    command = [sys.executable, "-c", program, "install"]
+    ran = subprocess.run(command, env=cli.env, capture_output=True, text=True)
+    assert ran.returncode == 1 and "Invalid argument" in ran.stderr, ran
+    assert "Traceback" not in ran.stderr
 
 
 def test_a_missing_home_is_not_created(cli, root):
