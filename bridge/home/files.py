@@ -24,6 +24,11 @@ _STAMP = struct.Struct("QQqq")
 _CLOCK_TICK_NS = 2_000_000_000  # FAT's, the coarsest
 _MOUNT_POINT = 0xA0000003  # the reparse tag of a Windows junction
 
+# On macOS, fsync leaves the data in the drive's cache, which can reorder it or lose it. A flush
+# empties that cache, for every file, and is slow. A barrier only keeps the order.
+_FLUSH = (51,)  # F_FULLFSYNC
+_BARRIER = (85, *_FLUSH)  # F_BARRIERFSYNC
+
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
@@ -204,20 +209,39 @@ def for_each(action: Callable[[T], object], items: Sequence[T], threads: int = 4
 
 def sync(paths: Iterable[Path]) -> None:
     """Make files and folders durable. Given together, they share the file system's commits."""
-    for_each(_sync, list(dict.fromkeys(paths)), threads=12)
+    unique = list(dict.fromkeys(paths))
+    for_each(_sync, unique, threads=12)
+    if sys.platform == "darwin":
+        for one_on_each_disk in {os.stat(path).st_dev: path for path in unique}.values():
+            _sync(one_on_each_disk, _FLUSH)
 
 
-def _sync(path: Path) -> None:
+def _sync(path: Path, on_macos: Sequence[int] = ()) -> None:
     if sys.platform == "win32" and path.is_dir():
         return  # Windows cannot open a folder this way; NTFS journals its renames
     descriptor = os.open(path, os.O_RDWR if sys.platform == "win32" else os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _fsync(descriptor, on_macos)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # some shares cannot sync folders
             raise
     finally:
         os.close(descriptor)
+
+
+def _fsync(descriptor: int, on_macos: Sequence[int]) -> None:
+    """With the first of these commands that the file system takes. A share may take none."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        for command in on_macos:
+            try:
+                fcntl.fcntl(descriptor, command)
+                return
+            except OSError as error:
+                if error.errno == errno.EIO or is_full(error):
+                    raise
+    os.fsync(descriptor)
 
 
 def create(path: Path, mode: str = "wb") -> BinaryIO:
@@ -232,26 +256,29 @@ def draft_of(path: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file so that it is always whole: the old one, or the new one."""
-    draft = draft_of(path)
+def replacing(path: Path, *, one_of_many: bool = False) -> Iterator[BinaryIO]:
+    """Write a file so that it is always whole: the old one, or the new one.
+
+    As `one_of_many` it reaches the disk before any later change, but on macOS maybe not at once.
+    """
+    draft, on_macos = draft_of(path), _BARRIER if one_of_many else _FLUSH
     try:
         with create(draft) as file:
             yield file
             file.flush()
-            os.fsync(file.fileno())
+            _fsync(file.fileno(), on_macos)
         patiently(lambda: os.replace(draft, path))
     except BaseException:
         with suppress(OSError):
             draft.unlink()
         raise
-    sync([path.parent])
+    _sync(path.parent, on_macos)
 
 
 def readable_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
-def write_json(path: Path, value: object) -> None:
-    with replacing(path) as file:
+def write_json(path: Path, value: object, *, one_of_many: bool = False) -> None:
+    with replacing(path, one_of_many=one_of_many) as file:
         file.write(readable_json(value))

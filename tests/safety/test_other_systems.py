@@ -105,6 +105,58 @@ async def test_uploads_stay_read_only_through_the_bin_and_can_still_be_deleted(w
     assert world.changed() == {HEAD: "gone"}
 
 
+class Mac:
+    """Notes each way of syncing that worked. `errors` says how the others fail."""
+
+    def __init__(self):
+        self.done, self.errors = [], {}
+
+    def fcntl(self, _, command):
+        name = {51: "flush", 85: "barrier"}[command]
+        if name in self.errors:
+            raise OSError(self.errors[name], "No")
+        self.done.append(name)
+
+
+@pytest.fixture
+def mac(monkeypatch):
+    fcntl, mac = pytest.importorskip("fcntl", reason="only POSIX can play macOS"), Mac()
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(fcntl, "fcntl", mac.fcntl)
+    monkeypatch.setattr(os, "fsync", lambda _: mac.done.append("fsync"))
+    return mac
+
+
+@pytest.mark.parametrize(
+    ("one_of_many", "refused", "used"),
+    [
+        (False, [], "flush"),
+        (False, ["flush"], "fsync"),
+        (True, [], "barrier"),
+        (True, ["barrier"], "flush"),
+        (True, ["barrier", "flush"], "fsync"),
+    ],
+)
+def test_macos_syncs_as_well_as_the_file_system_can(root, mac, one_of_many, refused, used):
+    mac.errors = dict.fromkeys(refused, errno.ENOTSUP)
+    files.write_json(root / "file", 1, one_of_many=one_of_many)
+    assert mac.done == [used, used]  # the draft, and the folder that it was renamed in
+
+
+def test_a_flush_that_fails_on_macos_is_no_success(root, mac):
+    mac.errors = {"flush": errno.EIO}
+    with pytest.raises(OSError, match="No"):
+        files.write_json(root / "file", 1)
+    assert os.listdir(root) == []
+
+
+def test_many_files_share_one_flush_on_macos(root, mac):
+    for path in (paths := [root / str(number) for number in range(20)]):
+        path.touch()
+    files.sync(paths)
+    assert mac.done == ["fsync"] * 20 + ["flush"]
+
+
 def test_a_folder_is_removed_once_a_deleted_file_in_it_is_closed(root, monkeypatch):
     rmdir, failures = os.rmdir, [OSError(errno.ENOTEMPTY, "The directory is not empty")]
 
