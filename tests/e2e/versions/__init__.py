@@ -1,0 +1,1 @@
+"""The product on the real DSH, dressed as each later version."""
