@@ -3,6 +3,7 @@ import { Remote, TypertRemoteService } from '@deepseek-ai/dsh-typert-protocol'
 import { randomBytes } from 'node:crypto'
 import { tmpdir } from 'node:os'
 
+import { makeLogin } from './login.js'
 import { servePage } from './page.js'
 import { makePrimitives } from './primitives.js'
 import { roots } from './private.js'
@@ -24,8 +25,9 @@ export default class SessionBridge extends TypertRemoteService {
 
     const home = ctx.get('dshHomePath')?.() ?? ctx.get('profileContext').home
     const key = randomBytes(32).toString('hex')
+    const login = makeLogin(ctx)
     const service = new Supervisor(home, key, options ?? {}, () => ({
-      loginUrl: ctx.connection.authenticatedUrl(ownOrigin(ctx.webServer)),
+      ...login(),
       roots: { home, temp: tmpdir(), ...roots(ctx) },
     }))
     const primitives = makePrimitives(ctx, makeToolSwitch(ctx, service))
@@ -61,9 +63,3 @@ export default class SessionBridge extends TypertRemoteService {
 }
 
 /** @typedef {{ key: string, name: string, arguments: any }} Call */
-
-/** @param {{ host?: string, port: number, protocol?: string }} server */
-function ownOrigin({ host = '127.0.0.1', port, protocol = 'http:' }) {
-  const address = { '0.0.0.0': '127.0.0.1', '::': '::1' }[host] ?? host
-  return `${protocol}//${address.includes(':') ? `[${address}]` : address}:${port}`
-}

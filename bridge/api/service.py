@@ -22,6 +22,7 @@ from bridge.home.services import advertised
 from bridge.host.base import Host
 from bridge.host.channel import Channel
 from bridge.host.live import LiveHost
+from bridge.host.pausing import paused_writes
 from bridge.host.stopped import StoppedHost
 from bridge.maintenance.app import Maintenance, open_maintenance
 from bridge.maintenance.attendant import Attendant
@@ -32,9 +33,10 @@ GRACE_SECONDS = 2.0  # DSH waits five for its plugins. Recovery finishes what is
 class Handshake(Model):
     """The adapter's first line. It comes on standard input, which no other process can read."""
 
-    login_url: str
     key: str
     roots: Roots
+    login_url: str | None = None
+    login_cookie: str | None = None
 
 
 def serve_adapter() -> None:
@@ -56,8 +58,12 @@ def serve(home: Home, handshake: Handshake | None = None) -> None:
 
 async def _serve(home: Home, handshake: Handshake | None) -> None:
     stopping = _when_told_to_stop(watch_input=handshake is not None)
-    channel = Channel(handshake.login_url, handshake.key) if handshake else None
+    channel = (
+        Channel(handshake.login_url, handshake.login_cookie, handshake.key) if handshake else None
+    )
     host: Host = LiveHost(home, channel) if channel else StoppedHost(home)
+    if channel and sys.platform == "win32":
+        home.pause_writes = partial(paused_writes, channel, asyncio.get_running_loop())
     async with AsyncExitStack() as stack:
         maintenance = await stack.enter_async_context(open_maintenance(home, host))
         app = make_app(maintenance, handshake.key if handshake else None)

@@ -6,7 +6,8 @@ import os
 import re
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +19,7 @@ from bridge.home.files import write_json
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
 _ESCAPED = re.compile(r"(?:~[0-9A-F]{4})+")
 _MOVED_ROOT = re.compile(r"^[^#\n]*session-persistence(?:(?!\bid\b)[\s\S]){0,400}?\broot\b", re.M)
+_SESSION_FOLDER = re.compile(r"/(--[^/]+--|_no-cwd)/(?!\.)[A-Za-z0-9._~-]+\Z")
 _SEPARATORS = re.compile(r"[/\\:]+")
 
 
@@ -69,6 +71,18 @@ class Home:
         self._known_roots = own / "roots.json"
         # Beside the store rather than in our folder, so that a rename always reaches it.
         self.quarantine = root / "attachments" / "session-bridge-quarantine"
+
+        # Takes a store's name. The service sets it where a running DSH needs it.
+        self.pause_writes: Callable[[str], AbstractContextManager[object]] = nullcontext
+
+    def writes_paused(self, path: Path) -> AbstractContextManager[object]:
+        """Touch a file under `storages/` only inside this, and briefly.
+
+        DSH renames a new file over the old one, and does not try again. On Windows that fails
+        while anybody has the old one open, if only for a `stat`.
+        """
+        top = os.fspath(path)[len(os.fspath(self.storages)) + 1 :].partition(os.sep)[0]
+        return self.pause_writes(top.removesuffix(".json"))
 
     @classmethod
     def find(cls, given: str | None = None) -> Self:
@@ -145,6 +159,11 @@ def project_key(cwd: str | None) -> str:
         return "_no-cwd"
     readable = _escape_units(_SEPARATORS.sub("-", cwd)).lstrip("-")
     return f"--{(readable or 'root')[:251]}--"
+
+
+def is_named_as_session(folder: str) -> bool:
+    """As against `.git/objects`, or the folders that sync tools put everywhere."""
+    return _SESSION_FOLDER.search(folder.replace(os.sep, "/")) is not None
 
 
 def _escape_units(text: str) -> str:

@@ -13,7 +13,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 from yarl import URL
 
-from bridge.contract.errors import HostFailed, HostUnavailable
+from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported
 from bridge.home.decoding import decode
 from bridge.home.logging import log
 
@@ -58,10 +58,15 @@ class Stream:
 
 
 class Channel:
-    """`login_url` is a full login to DSH and `key` the adapter's secret: neither is ever logged."""
+    """A visit to `login_url` gives a cookie, unless `cookie` is one already.
 
-    def __init__(self, login_url: str, key: str) -> None:
-        self._login_url = URL(login_url, encoded=True)
+    Those are a full login to DSH, and `key` is the adapter's secret: none is ever logged.
+    """
+
+    def __init__(self, login_url: str | None, cookie: str | None, key: str) -> None:
+        self.has_login = login_url is not None
+        self._login_url = URL(login_url or "", encoded=True)
+        self._cookie = cookie
         self._key = key
         self._socket: ClientConnection | None = None
         self._streams: dict[str, Stream] = {}
@@ -70,6 +75,8 @@ class Channel:
 
     async def run(self) -> None:
         """Stay connected until cancelled."""
+        if not self.has_login:
+            await asyncio.Future()
         pause = 0.05
         while True:
             try:
@@ -85,12 +92,7 @@ class Channel:
         url = self._login_url
         # The address is this machine's own, which its certificate, if any, does not name.
         tls = _unverified_tls() if url.scheme == "https" else None
-        timeout = aiohttp.ClientTimeout(total=CALL_SECONDS)
-        async with (
-            aiohttp.ClientSession(timeout=timeout, trust_env=False) as http,
-            http.get(url, allow_redirects=False, ssl=tls or True) as reply,
-        ):
-            cookie = "; ".join(f"{name}={each.value}" for name, each in reply.cookies.items())
+        cookie = self._cookie or await _log_in(url, tls)
         address = url.with_scheme("wss" if tls else "ws").with_path("/api/remote.mux")
         return connect(
             str(address),
@@ -119,6 +121,8 @@ class Channel:
 
     @asynccontextmanager
     async def open(self, name: str, /, **arguments: Any) -> AsyncIterator[Stream]:
+        if not self.has_login:
+            raise HostUnsupported(capability="login")
         with _deadline_as_unavailable("the channel is not connected"):
             await asyncio.wait_for(self.connected.wait(), CONNECT_SECONDS)
         stream_id = str(next(self._numbers))
@@ -152,6 +156,15 @@ class Channel:
             await self._socket.send(msgspec.json.encode(frame), text=True)
         except (OSError, WebSocketException):
             raise HostUnavailable(reason="the channel closed") from None
+
+
+async def _log_in(url: URL, tls: ssl.SSLContext | None) -> str:
+    timeout = aiohttp.ClientTimeout(total=CALL_SECONDS)
+    async with (
+        aiohttp.ClientSession(timeout=timeout, trust_env=False) as http,
+        http.get(url, allow_redirects=False, ssl=tls or True) as reply,
+    ):
+        return "; ".join(f"{name}={each.value}" for name, each in reply.cookies.items())
 
 
 @contextmanager
