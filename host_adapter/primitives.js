@@ -13,7 +13,7 @@ export function makePrimitives(ctx, offerTools) {
   const { stepOf, gate, events } = makeStreams(ctx)
   const dsh = attempt(() => readJson(ctx.get('profileContext').installAnchor).version) ?? 'unknown'
   // Looked up at each call: DSH's services come and go with their plugins.
-  const lookUp = (/** @type {string} */ name) => attempt(() => PRIVATE[name](ctx)) || undefined
+  const lookUp = (/** @type {string} */ name) => Promise.resolve(ctx).then(PRIVATE[name]).catch(() => undefined)
   const registry = ctx.workspaceRegistry
   /** @type {(ids: string[], call: (sessionId: string) => unknown) => Promise<unknown[]>} */
   const each = (ids, call) => Promise.all(ids.map(call))
@@ -23,14 +23,18 @@ export function makePrimitives(ctx, offerTools) {
     gate,
     events,
     requests: watchRequests(ctx),
-    about: () => ({
-      versions: { adapter: VERSION, dsh, node: process.versions.node },
-      capabilities: {
-        sessionsRoot: Boolean(roots(ctx).sessions),
-        storagesRoot: Boolean(roots(ctx).storages),
-        ...Object.fromEntries(Object.keys(PRIVATE).map((name) => [name, Boolean(lookUp(name))])),
-      },
-    }),
+    async about() {
+      const found = await Promise.all(Object.keys(PRIVATE).map(async (name) => [name, Boolean(await lookUp(name))]))
+      return {
+        versions: { adapter: VERSION, dsh, node: process.versions.node },
+        capabilities: {
+          sessionsRoot: Boolean(roots(ctx).sessions),
+          storagesRoot: Boolean(roots(ctx).storages),
+          schedule: Boolean(ctx.get('schedule')),
+          ...Object.fromEntries(found),
+        },
+      }
+    },
     residents: () =>
       ctx.sessions.list().map((/** @type {any} */ session) => {
         const { id, createdAt, cwd = null, parentSession = null, origin = null } = session.header
@@ -49,10 +53,6 @@ export function makePrimitives(ctx, offerTools) {
     async flush({ ids }) {
       await each(ids, (id) => ctx.sessions.get(id) && ctx.sessions.flush(ctx.sessions.get(id)))
     },
-    hasSchedule: () => Boolean(ctx.get('schedule')),
-    async dropReminders({ reminders }) {
-      for (const reminder of reminders) await ctx.get('schedule')?.delete(reminder)
-    },
     detachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.detachSession(id),
     attachSession: ({ workspaceId, id }) => registry.get(workspaceId)?.attachSession(id),
     members: ({ workspaceId }) => registry.get(workspaceId)?.sessionIds ?? [],
@@ -70,8 +70,8 @@ export function makePrimitives(ctx, offerTools) {
     offerTools: ({ offered }) => offerTools(offered),
   }
   for (const name of Object.keys(PRIVATE)) {
-    primitives[name] = (request, signal) => {
-      const primitive = lookUp(name)
+    primitives[name] = async (request, signal) => {
+      const primitive = await lookUp(name)
       if (!primitive) throw new Error(`this DSH lacks what ${name} needs`)
       return primitive(request, signal)
     }

@@ -3,8 +3,10 @@
  * this DSH lacks a part of it; the service then takes a slower way or refuses.
  */
 import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
 
 const EFFECT = Symbol.for('cordis.effect')
+const LONGEST_PAUSE_MS = 2_000 // so that a frozen service cannot hold DSH up
 
 /** From `remember` to the announcement that follows it: each look-up searches every project. */
 const justRead = new Map()
@@ -84,9 +86,27 @@ async function updateAll(table, keys, change) {
   })
 }
 
+/**
+ * @param {Host} ctx @param {(stored: any, request: any) => Promise<unknown>} change
+ * @returns {Primitive | false}
+ */
+function changingReminders(ctx, change) {
+  const schedule = ctx.get('schedule')
+  const stored = table(ctx, 'schedule', 'tasks')
+  return (
+    functions(stored?.put, stored?.delete, schedule?.serialize, schedule?.emitChanged, schedule?.runtime?.requestDrive) &&
+    ((request) =>
+      schedule.serialize(() => change(stored, request)).finally(() => {
+        schedule.emitChanged()
+        schedule.runtime.requestDrive()
+      }))
+  )
+}
+
+/** @typedef {Primitive | false | undefined} IfPresent */
 /** @typedef {{ remove: string[], insert: [number, string][] }} ListEdit */
 
-/** @type {Record<string, (ctx: Host) => Primitive | false | undefined>} */
+/** @type {Record<string, (ctx: Host) => IfPresent | Promise<IfPresent>>} */
 export const PRIVATE = {
   /** DSH's own teardown of an agent. */
   release: (ctx) =>
@@ -157,31 +177,66 @@ export const PRIVATE = {
     )
   },
 
-  /** Under their old ids, which their session's log names. */
-  putReminders(ctx) {
+  /** DSH 0.2.2 has `edit` in place of `delete`. */
+  dropReminders(ctx) {
     const schedule = ctx.get('schedule')
-    const stored = table(ctx, 'schedule', 'tasks')
     return (
-      functions(stored?.put, schedule?.emitChanged, schedule?.runtime?.requestDrive) &&
-      (async ({ tasks }) => {
-        for (const [id, task] of tasks) await stored.put(id, task)
-        schedule.emitChanged()
-        schedule.runtime.requestDrive()
+      [schedule?.delete, schedule?.edit].some((member) => functions(member)) &&
+      (async ({ reminders }) => {
+        for (const { id, sessionId } of reminders)
+          await (schedule.delete ? schedule.delete({ id, sessionId }) : schedule.edit({ id, action: 'delete' }, sessionId))
       })
     )
   },
 
+  /** `edit` writes the reminder's title into the logs of the other sessions that it involves. */
+  dropRemindersUntold: (ctx) =>
+    changingReminders(ctx, async (stored, { reminders }) => {
+      for (const { id } of reminders) await stored.delete(id)
+    }),
+
+  /** Under their old ids, which their session's log names. Gives those that this DSH refuses. */
+  async putReminders(ctx) {
+    const schema = ctx.get('schedule') && (await import('@deepseek-ai/dsh-schedule')).scheduleDomain.tables.tasks.valueSchema
+    return (
+      functions(schema?.parse) &&
+      changingReminders(ctx, async (stored, { tasks }) => {
+        const refused = []
+        for (const [id, task] of tasks) {
+          // The table takes anything, and one row of another version then breaks every session's stop.
+          const parsed = attempt(() => schema.parse(task))
+          if (parsed) await stored.put(id, parsed)
+          else refused.push(id)
+        }
+        return refused
+      })
+    )
+  },
+
+  /** Each session's receipts: a blob's id, or null for a shape that we do not know. */
   unsentUploads(ctx) {
     const uploads = ctx.get('fileUploads')
+    const blobOf = (/** @type {any} */ receipt) => (receipt?.file ?? receipt?.attachment?.attachment)?.attachmentId ?? null
     return (
       functions(uploads?.stagedFiles?.get) &&
       (() =>
         ctx.sessions.list().map((/** @type {any} */ session) => {
           const receipts = [...(uploads.stagedFiles.get(session)?.values() ?? [])]
-          return [session.id, receipts.map((receipt) => receipt.file.attachmentId)]
+          return [session.id, receipts.map(blobOf)]
         }))
     )
   },
+
+  /** Takes a turn in the queue of a store's writes, and keeps it while the stream is open. */
+  pauseWrites: (ctx) =>
+    functions(ctx.get('storageDomain').get('workspace').enqueue) &&
+    async function* ({ store }, signal) {
+      const ended = sleep(LONGEST_PAUSE_MS, null, { signal }).catch(() => {})
+      const domain = ctx.get('storageDomain').get(store)
+      if (domain) await new Promise((paused) => domain.enqueue(() => (paused(null), ended)).catch(paused))
+      yield null
+      await ended
+    },
 
   forget(ctx) {
     const { headers, sessionPaths, missingSessionPaths, invalidSessionPaths } = ctx.workspaceRegistry

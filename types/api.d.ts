@@ -13,6 +13,14 @@ declare namespace Api {
     count: number
     bytes: number
   }
+  interface Descendant {
+    sessionId: string
+    title: string | null
+    firstPrompt: string | null
+    createdAt: number
+    bytes: number
+    kind: "side" | "subagent"
+  }
   interface Brief {
     sessionId: string
     title: string | null
@@ -48,12 +56,13 @@ declare namespace Api {
     pinned: boolean
     state: "idle" | "running" | "waiting"
     traces: Array<Trace>
-    descendants: Array<Brief>
+    descendants: Array<Descendant>
     forks: Array<Brief>
     sameTitle: Array<Brief>
     reminders: Array<Reminder>
     attachments: Tally | null
     blockers: Array<Notice>
+    warnings: Array<Notice>
     canStop: boolean
     confirmBin: boolean
     binDays: number | null
@@ -91,6 +100,7 @@ declare namespace Api {
     createdAt: number
     bytes: number
     subagents: number
+    sideConversations: number
     totalBytes: number
     running: boolean
     pinned: boolean
@@ -106,6 +116,7 @@ declare namespace Api {
     refused: Array<Failure>
     count: number
     subagents: number
+    sideConversations: number
     running: number
     pinned: number
     bytes: number
@@ -174,7 +185,7 @@ declare namespace Api {
     sessionId: string
     title: string | null
     firstPrompt: string | null
-    kind: "fork" | "root" | "subagent"
+    kind: "fork" | "root" | "side" | "subagent"
     parentId: string | null
     cwd: string | null
     workspaceId: string | null
@@ -186,6 +197,7 @@ declare namespace Api {
     totalBytes: number
     countedIn: Array<string>
     subagents: number
+    sideConversations: number
     attachments: number
     archived: boolean
     pinned: boolean
@@ -315,6 +327,7 @@ declare namespace Api {
     firstPrompt: string | null
     workspace: string | null
     subagents: number
+    sideConversations: number
     bytes: number
     deletedAt: number
     deletedBy: "agent" | "cli" | "page" | "rule" | "script"
@@ -421,6 +434,7 @@ declare namespace Api {
     versions: Partial<Record<string, string>>
     capabilities: Partial<Record<string, boolean>>
     missingCapabilities: Array<string>
+    featuresOff: Array<"changing" | "freeingUploads" | "removing" | "removingOpenSessions" | "removingWithReminders" | "restoringReminders">
     index: IndexState
     missingAttachments: Array<MissingAttachment>
     problems: Array<Notice>

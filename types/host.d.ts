@@ -12,3 +12,7 @@ declare module '@deepseek-ai/dsh-typert-protocol' {
     mode: 'stream'
   }): (target: null, context: { name: string; addInitializer(add: () => void): void }) => void
 }
+
+declare module '@deepseek-ai/dsh-schedule' {
+  export const scheduleDomain: any
+}

@@ -15,9 +15,10 @@ from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableLog, UnreadArchive, UnsupportedFormat
 from bridge.home import files
 from bridge.home.elsewhere import look_elsewhere, named_in_stores
-from bridge.home.folders import Log
+from bridge.home.folders import Folder, Log
 from bridge.home.frames import Unreadable
 from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
+from bridge.home.layout import Home
 from bridge.home.mentions import sketch_of
 from bridge.home.settings import read_settings
 
@@ -56,6 +57,7 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
         ]
     except Problem as unreadable:
         doubts.append(unreadable)
+    doubts += [of_other_store(home, each) for each in snapshot.of_other_stores.values()]
     if patch := home.unreported_root():
         doubts.append(UnsupportedFormat(path=home.name_of(patch), reason="missing"))
     found = look_elsewhere(home, further)
@@ -73,6 +75,10 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
     doubts += [UnreadableLog(path=home.name_of(path)) for path in found.closed]
     warnings = [UnreadArchive(path=home.name_of(path)).notice for path in found.archives]
     return Census(snapshot, list(outside.values()), doubts, warnings)
+
+
+def of_other_store(home: Home, folder: Folder) -> Problem:
+    return UnsupportedFormat(path=home.name_of(folder.path), reason="unknown-files")
 
 
 def stray_logs(snapshot: Snapshot) -> list[str]:

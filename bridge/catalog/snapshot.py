@@ -2,13 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from bridge.home.folders import Folder, Log
 from bridge.home.header import Header
-from bridge.home.layout import escape, unescape
+from bridge.home.layout import escape, is_named_as_session, unescape
 
 
 @dataclass
@@ -40,7 +40,8 @@ class Snapshot:
     @cached_property
     def by_id(self) -> dict[str, Folder]:
         """Every session with a log, damaged ones too. A copy never hides the one in its place."""
-        found = {id_of(folder): folder for folder in self.faulty if folder.fault != "no-log"}
+        damaged = (each for each in self.faulty if each.fault not in ("no-log", "unknown-files"))
+        found = {id_of(folder): folder for folder in damaged}
         placed = (each for each in self.folders() if each.fault != "misplaced")
         return found | {folder.header.id: folder for folder in placed if folder.header}
 
@@ -49,8 +50,14 @@ class Snapshot:
         return [folder for folder in self.folders() if folder.fault]
 
     @cached_property
+    def of_other_stores(self) -> dict[str, Folder]:
+        """The sessions whose folders hold only files that we do not know."""
+        unknown = (each for each in self.faulty if each.fault == "unknown-files")
+        return {id_of(each): each for each in unknown if is_named_as_session(each.path)}
+
+    @cached_property
     def children(self) -> dict[str, list[str]]:
-        """Subagent sessions by their parent, whether or not that still exists."""
+        """Subagent sessions and side conversations by their parent, which may be gone."""
         found = defaultdict(list)
         for session_id, folder in self.by_id.items():
             if folder.header and (owner := folder.header.owner):
@@ -86,6 +93,10 @@ class Snapshot:
         header = self.header_of(session_id)
         return header.owner if header else None
 
+    def is_side(self, session_id: str) -> bool:
+        header = self.header_of(session_id)
+        return header is not None and header.kind == "side"
+
     def ancestors(self, session_id: str, most: int = 8) -> list[str]:
         """The nearest first."""
         line = [session_id]
@@ -93,12 +104,17 @@ class Snapshot:
             line.append(self.owner_of(line[-1]) or "")
         return line[1:]
 
-    def descendants(self, session_id: str, more: dict[str, list[str]] | None = None) -> list[str]:
+    def descendants(
+        self,
+        session_id: str,
+        more: dict[str, list[str]] | None = None,
+        only: Callable[[str], bool] = lambda _: True,
+    ) -> list[str]:
         """Parents before their children. `more` adds children that are not on disk."""
         family, seen = [session_id], {session_id}
         for parent in family:
             for child in (*self.children.get(parent, ()), *(more or {}).get(parent, ())):
-                if child not in seen:
+                if child not in seen and only(child):
                     seen.add(child)
                     family.append(child)
         return family[1:]

@@ -18,7 +18,7 @@ from bridge.contract.browsing import Message
 from bridge.home import files
 from bridge.home.mentions import Mentions
 
-VERSION = 2
+VERSION = 3
 
 # `secure_delete` zeroes what is deleted, but not the copies that SQLite leaves in a page's free
 # space when it moves rows between pages. So each row starts with a page of padding: its words

@@ -33,7 +33,8 @@ def name_of(session: Any) -> str:
 
 
 def _flags(row: Row) -> str:
-    flags = {"archived": row.archived, "pinned": row.pinned, "subagent": row.kind == "subagent"}
+    flags = {"archived": row.archived, "pinned": row.pinned}
+    flags[row.kind] = row.kind in ("subagent", "side")
     flags |= {row.state: row.state != "idle", row.damage or "": bool(row.damage)}
     return ",".join(name for name, holds in flags.items() if holds)
 
@@ -64,7 +65,7 @@ def _print_count(listing: Listing) -> None:
 
 @click.command("list")
 @filtered
-@click.option("--subagents", is_flag=True, help="List subagent sessions too.")
+@click.option("--subagents", is_flag=True, help="List subagents and side conversations too.")
 @click.option(
     "--sort",
     type=click.Choice(["activity", "created", "size"], case_sensitive=False),

@@ -16,7 +16,7 @@ CLASSES: dict[JunkName, str] = {
     "dangling": "sessions in DSH's memory whose files are gone",
     "staleCaches": "cache records with no session",
     "emptyFolders": "empty folders under sessions/",
-    "orphans": "subagent sessions whose parent is gone",
+    "orphans": "subagent sessions and side conversations whose parent is gone",
     "attachments": "uploads that nothing refers to",
     "imageCache": "resized images, which DSH makes again",
     "legacyCache": "the single cache file of an old DSH",

@@ -1,7 +1,6 @@
 """The `diagnose` command: the service's diagnosis, and a check of the installation."""
 
 import os
-import re
 import subprocess
 from contextlib import suppress
 
@@ -12,7 +11,7 @@ from bridge.cli.run import Run, runs
 from bridge.cli.terminal import plain, styled
 from bridge.contract.base import Model
 from bridge.contract.browsing import List
-from bridge.contract.cleaning import Diagnose, Diagnosis
+from bridge.contract.cleaning import Diagnose, Diagnosis, Feature
 from bridge.contract.errors import HomeMaybeShared, Problem
 from bridge.home.bundle import version
 from bridge.home.layout import Home
@@ -20,6 +19,14 @@ from bridge.home.profile import profiles_with_plugin, recorded_interpreter
 from bridge.home.services import other_services
 
 _INSTALL = "Run `dsh-sessions install`."
+_FEATURES: dict[Feature, str] = {
+    "changing": "every change",
+    "removing": "deleting, the bin and restoring",
+    "removingOpenSessions": "removing a session that DSH has open",
+    "removingWithReminders": "removing a session that has reminders",
+    "restoringReminders": "restoring reminders, and so binning or stopping a session that has any",
+    "freeingUploads": "freeing uploads",
+}
 
 
 class Check(Model):
@@ -95,12 +102,12 @@ def _running(home: Home, diagnosis: Diagnosis) -> list[Check]:
         found = f"not running, although DSH is (process {pid})" if pid else "stopped, as DSH is"
         return [_check("service", not pid, found, "DSH's Sessions page says why. " + _INSTALL)]
     dsh, theirs = diagnosis.versions.get("dsh", "unknown"), diagnosis.versions["bridge"]
-    is_supported = re.match(r"0\.2\.|unknown", dsh) and not diagnosis.missing_capabilities
+    is_supported = not diagnosis.missing_capabilities
     lacking = "".join(f", lacks {name}" for name in diagnosis.missing_capabilities)
     return [
         _check("service", theirs == version(), f"running version {theirs}", "Restart DSH."),
         _check("channel", diagnosis.host == "live", diagnosis.host, "Restart DSH."),
-        _check("DSH", is_supported, dsh + lacking, "Upgrade the plugin, or use DSH 0.2."),
+        _check("DSH", is_supported, dsh + lacking, "Upgrade the plugin."),
     ]
 
 
@@ -120,6 +127,7 @@ def _print(diagnosis: Diagnosis, checks: list[Check]) -> None:
             f"Missing attachment: {n.digest} of {n.session_id}"
             for n in diagnosis.missing_attachments
         ),
+        *(f"Off: {_FEATURES[each]}" for each in diagnosis.features_off),
         *(f"Problem: {each.message} [{each.code}]" for each in diagnosis.problems),
     ]
     click.echo(plain("\n".join(lines)))

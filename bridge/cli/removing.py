@@ -13,7 +13,7 @@ from bridge.cli.run import REFUSED, Run, dry_run_option, runs, yes_option
 from bridge.cli.terminal import counted, print_table, short_id
 from bridge.contract.binning import MoveToBin
 from bridge.contract.browsing import SelectAll, Selector
-from bridge.contract.removing import BatchPlan, Delete, PlanBatch, StartBatch
+from bridge.contract.removing import BatchPlan, Delete, PlanBatch, PlannedFamily, StartBatch
 from bridge.contract.text import size_text
 
 ids_argument = click.argument("sessions", metavar="[ID]...", nargs=-1)
@@ -90,6 +90,12 @@ def delete(
         run.show(moved, lambda _: print_done("moveToBin", moved.moved))
 
 
+def _state(item: PlannedFamily) -> str:
+    sides = item.side_conversations
+    flags = {"running": item.running, "pinned": item.pinned, f"+{sides} side": sides}
+    return ",".join(name for name, holds in flags.items() if holds)
+
+
 def _print_plan(plan: BatchPlan, permanent: bool, force: bool) -> None:
     print_failures(plan.refused)
     if not plan.items:
@@ -97,13 +103,15 @@ def _print_plan(plan: BatchPlan, permanent: bool, force: bool) -> None:
     rows = [
         (
             *(short_id(each.session_id), size_text(each.total_bytes), str(each.subagents or "")),
-            *(",".join(["running"] * each.running + ["pinned"] * each.pinned), name_of(each)),
+            *(_state(each), name_of(each)),
         )
         for each in plan.items
     ]
     print_table(("ID", "SIZE", "SUBAGENTS", "STATE", "TITLE"), rows, right="SIZE SUBAGENTS")
     what = counted(plan.count, "session")
     what += f" and {counted(plan.subagents, 'subagent session')}" if plan.subagents else ""
+    if plan.side_conversations:
+        what += f" and {counted(plan.side_conversations, 'side conversation')}"
     stay = f"for {counted(plan.bin_days, 'day')}" if plan.bin_days else "until you purge them"
     fate = "will be erased for good" if permanent else f"will stay in the bin {stay}"
     click.echo(f"\n{what} ({size_text(plan.bytes)}) {fate}.")

@@ -13,7 +13,10 @@ class Moved(Model):
 
 
 class MoveToBin(Request[Moved]):
-    """Move a session and its subagent sessions to the bin. `force` stops its work first."""
+    """Move a session to the bin, with its subagent sessions and side conversations.
+
+    `force` stops its work first.
+    """
 
     session_id: Id
     force: bool = False
@@ -26,6 +29,7 @@ class BinItem(Model):
     first_prompt: str | None
     workspace: str | None
     subagents: int
+    side_conversations: int
     bytes: int
     deleted_at: int
     deleted_by: Actor

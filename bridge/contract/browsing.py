@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from bridge.contract.base import Count, Id, Model, Progress, Query, Request, State
 
-Kind = Literal["root", "fork", "subagent"]
+Kind = Literal["root", "fork", "subagent", "side"]
 Role = Literal["user", "assistant"]
 
 
@@ -51,6 +51,7 @@ class Row(Model, gc=False):
     total_bytes: int
     counted_in: list[str]
     subagents: int
+    side_conversations: int
     attachments: int
     archived: bool
     pinned: bool
@@ -88,9 +89,10 @@ class List(Selector, Request[Listing]):
     """Sessions, newest or largest first; all of them unless `limit` is given.
 
     `query` matches title, first prompt, id and workspace, and with `fullText` the conversation.
-    `totalBytes`, by which sizes sort and filter, includes subagents; `subagents` counts direct
-    children, which `filter.parentId` lists. `counts` holds for the query and filter. `complete`
-    is false while logs are still being indexed, unless `wait` is set.
+    `totalBytes`, by which sizes sort and filter, includes subagents and side conversations;
+    `subagents` and `sideConversations` count direct children, which `filter.parentId` lists.
+    `counts` holds for the query and filter. `complete` is false while logs are still being
+    indexed, unless `wait` is set.
     """
 
     offset: Count = 0

@@ -116,6 +116,16 @@ class MissingAttachment(Model):
     digest: str
 
 
+Feature = Literal[
+    "changing",
+    "removing",
+    "removingOpenSessions",
+    "removingWithReminders",
+    "restoringReminders",
+    "freeingUploads",
+]
+
+
 class IndexState(Model):
     complete: bool
     progress: Progress
@@ -131,10 +141,15 @@ class Diagnosis(Model):
     versions: dict[str, str]
     capabilities: dict[str, bool]
     missing_capabilities: list[str]
+    features_off: list[Feature]
     index: IndexState
     missing_attachments: list[MissingAttachment]
     problems: list[Notice]
 
 
 class Diagnose(Request[Diagnosis]):
-    """DSH's view beside the disk's, for a bug report: no titles, prompts or secrets."""
+    """DSH's view beside the disk's, for a bug report: no titles, prompts or secrets.
+
+    `problems` also names what DSH has that is not known here, and `featuresOff` what cannot be
+    done because of that, or of `missingCapabilities`.
+    """

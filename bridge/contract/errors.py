@@ -88,6 +88,11 @@ class HostUnsupported(Problem):
     template = "This version of DSH lacks something that is needed: {capability}."
 
 
+class UnknownData(Problem):
+    code = "host/unknown-data"
+    template = "DSH has something that this plugin does not know, and leaves alone: {what}"
+
+
 class NotArchived(Problem):
     code = "session/not-archived"
     template = "{sessionId} is not archived. Archive it first, or pass allowUnarchived."
@@ -100,7 +105,7 @@ class RunningWork(Problem):
 
 class DescendantsActive(Problem):
     code = "session/descendants-active"
-    template = "A subagent of {sessionId} is still working. Wait for it, or use force to stop it."
+    template = "A subagent or side conversation of {sessionId} is working. Wait, or use force."
 
 
 class PromptArrived(Problem):
@@ -175,7 +180,7 @@ class BinConflict(Problem):
 
 class ParentMissing(Problem):
     code = "bin/parent-missing"
-    template = "{sessionId} is a subagent of {parentId}. Restore that session first."
+    template = "{sessionId} belongs to {parentId}. Restore that session first."
 
 
 class UnreadableEntry(Problem):
@@ -191,6 +196,11 @@ class Ungrouped(Problem):
 class ReminderPassed(Problem):
     code = "bin/reminder-passed"
     template = "A reminder of {sessionId} was due at {scheduledAt}, and was not restored."
+
+
+class ReminderRefused(Problem):
+    code = "bin/reminder-refused"
+    template = "This DSH cannot take the reminder “{title}” of {sessionId}, so it was not restored."
 
 
 class UnreadableLog(Problem):

@@ -26,6 +26,10 @@ class Reminder(Model):
     active: bool
 
 
+class Descendant(Brief):
+    kind: Literal["subagent", "side"]
+
+
 class Probed(Model):
     session_id: str
     exists: bool
@@ -40,12 +44,13 @@ class Probed(Model):
     pinned: bool = False
     state: State = "idle"
     traces: list[Trace] = []
-    descendants: list[Brief] = []
+    descendants: list[Descendant] = []
     forks: list[Brief] = []
     same_title: list[Brief] = []
     reminders: list[Reminder] = []
     attachments: Tally | None = None
     blockers: list[Notice] = []
+    warnings: list[Notice] = []
     can_stop: bool = False
     confirm_bin: bool = False
     bin_days: int | None = None
@@ -54,7 +59,7 @@ class Probed(Model):
 class Probe(Request[Probed]):
     """What deleting a session would remove, and what stands in the way. It changes nothing.
 
-    `bytes` is the session's own folder and `totalBytes` includes its subagents. `attachments`
+    `bytes` is the session's own folder and `totalBytes` includes `descendants`. `attachments`
     counts the uploads that nothing else uses; it is null until the index is complete. `canStop`
     says that `force` would lift every blocker. `confirmBin` says that even a move to the bin
     deserves a question, and `binDays` how long it would stay there (null: for ever).
@@ -73,7 +78,7 @@ class Deleted(Model):
 
 
 class Delete(Request[Deleted]):
-    """Erase a session and its subagent sessions for good.
+    """Erase a session for good, with its subagent sessions and side conversations.
 
     `force` stops its work first. Without `allowUnarchived` only an archived session is taken.
     A session with no trace gives `deleted: false`. `needsRestart` lists the rows that could not
@@ -106,6 +111,7 @@ class Failure(Model):
 
 class PlannedFamily(Brief):
     subagents: int
+    side_conversations: int
     total_bytes: int
     running: bool
     pinned: bool
@@ -116,6 +122,7 @@ class BatchPlan(Model):
     refused: list[Failure]
     count: int
     subagents: int
+    side_conversations: int
     running: int
     pinned: int
     bytes: int

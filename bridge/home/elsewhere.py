@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -91,20 +92,30 @@ def named_in_stores(home: Home, wanted: set[str]) -> set[str]:
     """Other plugins keep digests in their JSON under storages/."""
     found: set[str] = set()
     for path in _stores(home):
-        try:
-            with open(path, "rb") as file:
-                window = b""
-                while chunk := file.read(_CHUNK):
-                    window = window[-64:] + chunk
-                    found |= named_in(window, wanted)
-        except FileNotFoundError:
-            continue
+        with home.writes_paused(path), suppress(FileNotFoundError):
+            if path.is_file():
+                found |= _named_in_file(path, wanted)
     return found
 
 
-def _stores(home: Home) -> Iterator[str]:
+def _named_in_file(path: Path, wanted: set[str]) -> set[str]:
+    found, window = set[str](), b""
+    with path.open("rb") as file:
+        while chunk := file.read(_CHUNK):
+            window = window[-64:] + chunk
+            found |= named_in(window, wanted)
+    return found
+
+
+def _stores(home: Home) -> Iterator[Path]:
+    """By listings alone, which open no file."""
     derived = (home.records.parent, home.legacy_cache, home.registry)
-    for top in (home.storages / name for name in files.names_in(home.storages)):
-        if top not in derived:
-            paths = (path for path, _ in files.files_under(top.resolve()))
-            yield from (path for path in paths if path.endswith(".json") and Path(path).is_file())
+    for entry in files.entries_in(home.storages):
+        if Path(entry.path) in derived:
+            continue
+        pending = [entry]
+        while pending:
+            if (each := pending.pop()).is_dir(follow_symlinks=each is entry):
+                pending += files.entries_in(each.path)
+            elif each.name.endswith(".json"):
+                yield Path(each.path)

@@ -116,7 +116,7 @@ class Conversation:
         source, blocks = body.source or _Source(), body.content or []
         if self._is_task(source):
             blocks = blocks[1:]  # the first block only names the sender
-        elif source.kind != "user":
+        elif source.kind not in ("user", "im"):  # the second is a chat app
             return None
         text = _text_of(blocks) or " ".join(
             f"[{block.attachment.name or block.type}]" for block in blocks if block.attachment

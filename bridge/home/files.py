@@ -94,6 +94,15 @@ def names_in(folder: StrPath) -> list[str]:
         return []
 
 
+def entries_in(folder: StrPath) -> list[os.DirEntry[str]]:
+    """On Windows these know their kind and size, without the file being opened."""
+    try:
+        with os.scandir(folder) as entries:
+            return list(entries)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def files_under(path: StrPath) -> Iterator[tuple[str, os.stat_result]]:
     """Every file and link at or below `path`."""
     pending = [os.fspath(path)]

@@ -1,6 +1,7 @@
 """One session's folder, and whether DSH can use it."""
 
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable
@@ -14,8 +15,11 @@ from bridge.home.header import NEWEST_FORMAT, Header, generation_of, read_header
 from bridge.home.layout import escape, project_key
 
 LOCK_NAME = "session.lock"
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what file managers leave where they look
 
-Fault = Damage | Literal["misplaced", "newer-format", "link", "no-log"]
+_UNFINISHED_LOG = re.compile(r"\.?session\.(.+\.)?jsonl(\..+)?\.tmp")
+
+Fault = Damage | Literal["misplaced", "newer-format", "link", "no-log", "unknown-files"]
 
 
 class Log(msgspec.Struct, gc=False):
@@ -113,12 +117,22 @@ def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | N
         if generation is not None and stat.S_ISREG(info.st_mode):
             found.append((generation, Log.of(child, info)))
     if not found:
-        return Folder(path, stamp, (), size, None, "link" if linked else "no-log", nested)
+        return Folder(path, stamp, (), size, None, "link" if linked else _why_no_log(path), nested)
     found.sort(key=lambda each: (each[0], each[1].path), reverse=True)
     generation, current = found[0]
     header, damage = header_of(current)
     fault = "link" if linked else _fault_of(path, generation, header) or damage
     return Folder("", stamp, tuple(log for _, log in found), size, header, fault, nested)
+
+
+def _why_no_log(path: str) -> Fault:
+    """A crash leaves a lock or half a log. Anything else can be another store's session."""
+    try:
+        names = {os.path.basename(each) for each, _ in files.files_under(path)}
+    except OSError:
+        return "unknown-files"
+    is_known = all(map(_UNFINISHED_LOG.fullmatch, names - LITTER - {LOCK_NAME}))
+    return "no-log" if is_known else "unknown-files"
 
 
 def _fault_of(path: str, generation: int, header: Header | None) -> Fault | None:

@@ -3,7 +3,7 @@
 import functools
 import re
 import sys
-from typing import Annotated, Literal
+from typing import Annotated, Literal, cast
 
 import msgspec
 
@@ -14,6 +14,8 @@ from bridge.home.frames import Damage, first_frame
 NEWEST_FORMAT = 4
 LOG_NAME = re.compile(r"session(?:\.v([1-9]\d{0,8}))?\.jsonl(\.zstd)?")
 LOG_SUFFIXES = (".jsonl", ".jsonl.zstd")
+# The origins of sessions that go with their parent. The sidebar lists neither kind.
+FOLLOWERS = frozenset({"subagent", "side"})
 
 _MAX_HEADER = 1 << 16
 
@@ -37,14 +39,18 @@ class Header(msgspec.Struct, rename="camel", gc=False, omit_defaults=True):
 
     @property
     def kind(self) -> Kind:
-        if self.origin == "subagent":
-            return "subagent"
+        if self.origin in FOLLOWERS:
+            return cast(Kind, self.origin)
         return "fork" if self.is_seeded or self.seed_length or self.parent_session else "root"
 
     @property
     def owner(self) -> str | None:
         """The session that this one follows when it is deleted. A fork has none."""
-        return self.parent_session if self.origin == "subagent" else None
+        return owner_in(self.origin, self.parent_session)
+
+
+def owner_in(origin: str | None, parent_session: str | None) -> str | None:
+    return parent_session if origin in FOLLOWERS else None
 
 
 _DECODER = msgspec.json.Decoder(Header)

@@ -4,13 +4,14 @@ import sys
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
 from bridge.contract.errors import BackupFailed, UnreadableStore
 from bridge.home import files
 from bridge.home.layout import Home
-from bridge.home.stores import Unit, editing, read_store, require_version
+from bridge.home.stores import Unit, UnknownRow, editing, read_store, require_version
 
 KEPT_BACKUPS = 5
 _VERSION = 2
@@ -31,13 +32,16 @@ class _Marks(msgspec.Struct, rename="camel"):
 
 
 class _Tables(msgspec.Struct):
-    workspaces: dict[str, Workspace] = {}
+    workspaces: dict[str, Any] = {}
 
 
 class _Document(msgspec.Struct):
     unit: Unit
     tables: _Tables
     marks: _Marks | None = msgspec.field(default=None, name="global")
+
+
+_EMPTY = _Document(Unit("workspace", _VERSION), _Tables())
 
 
 class ListEdit(msgspec.Struct):
@@ -69,8 +73,14 @@ class RegistryEdit(msgspec.Struct):
 
 
 class Registry:
-    def __init__(self, workspaces: dict[str, Workspace], marks: _Marks) -> None:
-        self.workspaces = workspaces
+    def __init__(self, rows: dict[str, Any], marks: _Marks) -> None:
+        self.workspaces: dict[str, Workspace] = {}
+        self.unknown: list[UnknownRow] = []
+        for workspace_id, row in rows.items():
+            try:
+                self.workspaces[workspace_id] = msgspec.convert(row, Workspace)
+            except msgspec.ValidationError:
+                self.unknown.append(UnknownRow("workspace.json", workspace_id, row))
         self.archived = dict.fromkeys(marks.archived_session_ids)
         self.pinned = dict.fromkeys(marks.pinned_session_ids)
 
@@ -111,14 +121,15 @@ class RegistryFile:
         self._known: tuple[bytes, Registry] | None = None
 
     def read(self) -> Registry:
-        path = self._home.registry
+        home, path = self._home, self._home.registry
         try:
-            stamp = files.settled_stamp(path.stat())
+            with home.writes_paused(path):
+                stamp = files.settled_stamp(path.stat())
         except OSError:
             stamp = b""
         if stamp and (known := self._known) and known[0] == stamp:
             return known[1]
-        document = read_store(path, _Document) or _Document(Unit("workspace", _VERSION), _Tables())
+        document = read_store(home, path, _Document) or _EMPTY
         require_version(path, document.unit, _VERSION)
         registry = Registry(document.tables.workspaces, document.marks or _Marks())
         self._known = stamp, registry
@@ -126,12 +137,15 @@ class RegistryFile:
 
     def back_up(self) -> None:
         home = self._home
-        if not home.registry.exists():
-            return
         try:
+            with home.writes_paused(home.registry):
+                if not home.registry.exists():
+                    return
+                content = home.registry.read_bytes()
             older = sorted(files.names_in(home.backups))
             name = f"workspace-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.json"
-            files.copy_file(home.registry, home.backups / name)
+            with files.replacing(home.backups / name) as copy:
+                copy.write(content)
             for outdated in older[: 1 - KEPT_BACKUPS]:
                 files.erase(home.backups / outdated)
         except OSError as error:

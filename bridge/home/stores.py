@@ -3,14 +3,16 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from bridge.contract.errors import UnreadableStore, UnsupportedFormat
+from bridge.contract.errors import UnknownData, UnreadableStore, UnsupportedFormat
 from bridge.home.decoding import BAD_JSON, read_json
-from bridge.home.files import replacing
+from bridge.home.files import patiently, replacing
+from bridge.home.layout import Home
 
 T = TypeVar("T")
 
@@ -20,9 +22,26 @@ class Unit(msgspec.Struct):
     version: int
 
 
-def read_store(path: Path, kind: type[T]) -> T | None:
+@dataclass
+class UnknownRow:
+    """A row of a shape that we do not know. It is left as it is."""
+
+    store: str
+    key: str
+    value: object
+
+    def names(self, session_id: str) -> bool:
+        return msgspec.json.encode(session_id) in msgspec.json.encode(self.value)
+
+    @property
+    def problem(self) -> UnknownData:
+        return UnknownData(what=f"{self.store}: {self.key}")
+
+
+def read_store(home: Home, path: Path, kind: type[T]) -> T | None:
     try:
-        return read_json(path, kind)
+        with home.writes_paused(path):
+            return patiently(lambda: read_json(path, kind))
     except FileNotFoundError:
         return None
     except (OSError, *BAD_JSON) as error:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from bridge.contract.base import Model, State
+from bridge.contract.cleaning import Feature
+from bridge.contract.errors import HostUnsupported, UnknownData
+from bridge.home.header import owner_in
 from bridge.home.records import Record
 from bridge.home.registry import RegistryEdit
 from bridge.home.reminders import Task
@@ -31,10 +34,11 @@ class Resident(Model):
     parent_session: str | None = None
     origin: str | None = None
     step: Step | None = None
+    is_understood: bool = True  # if not, only `id` and `running` are known
 
     @property
     def owner(self) -> str | None:
-        return self.parent_session if self.origin == "subagent" else None
+        return owner_in(self.origin, self.parent_session)
 
     @property
     def state(self) -> State:
@@ -48,6 +52,20 @@ class Resident(Model):
 class About(Model):
     versions: dict[str, str] = {}
     capabilities: dict[str, bool] = {}
+    features_off: list[Feature] = []
+
+
+@dataclass
+class Unsent:
+    """Files that were picked but are in no log yet: their digests, by session."""
+
+    by_session: dict[str, list[str]] = field(default_factory=dict)
+    doubt: UnknownData | None = None  # there are further ones, whose digests cannot be told
+
+    def digests(self) -> set[str]:
+        if self.doubt:
+            raise self.doubt
+        return {digest for each in self.by_session.values() for digest in each}
 
 
 @dataclass
@@ -66,13 +84,15 @@ class Host(Protocol):
     async def require_writable(self) -> None:
         """Raise if changes made now could not take effect, or would be undone."""
 
+    async def lacks(self, feature: Feature) -> str | None:
+        """The capability for want of which this DSH cannot do that."""
+
     async def residents(self) -> dict[str, Resident]: ...
 
     async def unwritten(self, ids: Collection[str]) -> set[str]:
         """Of these residents without a folder, the new ones that DSH has yet to write."""
 
-    async def unsent_uploads(self) -> dict[str, list[str]]:
-        """By session, the digests of files that were picked but are in no log yet."""
+    async def unsent_uploads(self) -> Unsent: ...
 
     async def requests(self) -> dict[int, str]:
         """The paths of the requests that DSH is answering now, each under its own number."""
@@ -93,9 +113,8 @@ class Host(Protocol):
 
     async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
 
-    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None: ...
-
-    async def can_put_reminders(self) -> bool: ...
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
+        """Returns the ids of those that this DSH would not take."""
 
     async def settle_reminders(self) -> None:
         """Wait for the changes to reminders that DSH has begun."""
@@ -114,3 +133,8 @@ class Host(Protocol):
         """Tell open pages to fetch our data again, or with `refresh` DSH's whole list too."""
 
     async def offer_tools(self, offered: bool) -> None: ...
+
+
+async def require(host: Host, feature: Feature) -> None:
+    if capability := await host.lacks(feature):
+        raise HostUnsupported(capability=capability)

@@ -6,24 +6,29 @@ the step is refused.
 
 import asyncio
 import math
+import re
 import time
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from itertools import pairwise
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
-from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported
+from bridge.contract.cleaning import Feature
+from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported, UnknownData
 from bridge.home.layout import Home
 from bridge.home.records import Record
 from bridge.home.registry import ListEdit, RegistryEdit
-from bridge.home.reminders import Task, edit_reminders_file
-from bridge.host.base import About, Gate, Resident, Signal
+from bridge.home.reminders import Task, edit_reminders_file, involves_others, owner_of
+from bridge.host import features
+from bridge.host.base import About, Gate, Resident, Signal, Unsent, require
 from bridge.host.channel import Channel, Stream
 
 _TRUSTED_SECONDS = 0.5  # capabilities come and go with DSH's plugins, but not within one step
+_FOR_REMINDERS = ("dropReminders", "dropRemindersUntold", "putReminders")
+_BLOB_ID = re.compile(r"sha256:([0-9a-f]{64})")
 
 
 class LiveHost:
@@ -34,6 +39,7 @@ class LiveHost:
         self._channel = channel
         self._call = channel.call
         self._capabilities: dict[str, bool] = {}
+        self._has_schedule = True
         self._asked_at = -math.inf
 
     async def follow(self, connected: Callable[[], None], changed: Callable[[str], None]) -> None:
@@ -49,36 +55,48 @@ class LiveHost:
             await asyncio.sleep(0.2)
 
     async def about(self) -> About:
-        about = msgspec.convert(await self._call("about"), About)
+        about = About(capabilities={"login": self._channel.has_login})
+        if self._channel.has_login:
+            told = msgspec.convert(await self._call("about"), About)
+            about = About(told.versions, about.capabilities | told.capabilities)
+        self._has_schedule = about.capabilities.pop("schedule", True)
+        if not self._has_schedule:  # DSH then leaves the reminders' file to us
+            about.capabilities |= dict.fromkeys(_FOR_REMINDERS, True)
+        about.features_off = features.features_off(about.capabilities)
         self._capabilities, self._asked_at = about.capabilities, time.monotonic()
         return about
 
-    async def _can(self, capability: str) -> bool:
+    async def _known_capabilities(self) -> dict[str, bool]:
         if time.monotonic() - self._asked_at > _TRUSTED_SECONDS:
             await self.about()
-        return self._capabilities.get(capability, False)
+        return self._capabilities
 
-    async def _require(self, *needed: str) -> None:
-        for capability in needed:
-            if not await self._can(capability):
-                raise HostUnsupported(capability=capability)
+    async def _can(self, capability: str) -> bool:
+        return (await self._known_capabilities()).get(capability, False)
+
+    async def lacks(self, feature: Feature) -> str | None:
+        return features.lacking(feature, await self._known_capabilities())
 
     async def require_writable(self) -> None:
         await self.about()  # each change begins by seeing that DSH answers
-        # Without these a removal would leave words behind, or work on the wrong folder.
-        await self._require("sessionsRoot", "storagesRoot", "editRecords")
+        await require(self, "changing")
 
     async def residents(self) -> dict[str, Resident]:
-        found = msgspec.convert(await self._call("residents"), list[Resident])
-        return {resident.id: resident for resident in found}
+        rows = await self._call("residents") if self._channel.has_login else []
+        return {resident.id: resident for resident in map(_resident, rows)}
 
     async def unwritten(self, ids: Collection[str]) -> set[str]:
         return set(await self._call("known", ids=list(ids))) if ids else set()
 
-    async def unsent_uploads(self) -> dict[str, list[str]]:
-        await self._require("unsentUploads")
-        staged = msgspec.convert(await self._call("unsentUploads"), list[tuple[str, list[str]]])
-        return {owner: [each.removeprefix("sha256:") for each in ids] for owner, ids in staged}
+    async def unsent_uploads(self) -> Unsent:
+        await require(self, "freeingUploads")
+        unsent = Unsent()
+        for owner, ids in await self._call("unsentUploads"):
+            matches = [_BLOB_ID.fullmatch(str(each)) for each in ids]
+            unsent.by_session[owner] = [match[1] for match in matches if match]
+            if not all(matches):
+                unsent.doubt = UnknownData(what=f"fileUploads: {owner}")
+        return unsent
 
     async def requests(self) -> dict[int, str]:
         return dict(msgspec.convert(await self._call("requests"), list[tuple[int, str]]))
@@ -145,26 +163,38 @@ class LiveHost:
             await call("insertSessionBefore", id=session_id, beforeId=followers.get(session_id))
 
     async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None:
+        await require(self, "removing")
         records = [(session_id, stored.record) for session_id, stored in put.items()]
         await self._call("editRecords", drop=list(drop), put=records)
 
-    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None:
-        if (drop or put) and not await self._call("hasSchedule"):
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
+        if not drop and not put:
+            return []
+        await self.about()
+        if not self._has_schedule:
             # With its reminders turned off DSH leaves their file alone, old words and all.
             return await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
         if drop:
-            reminders = [{"id": key, "sessionId": task["sessionId"]} for key, task in drop.items()]
-            await self._call("dropReminders", reminders=reminders)
-        if put:
-            await self._require("putReminders")
-            await self._call("putReminders", tasks=list(put.items()))
+            rows = [{"id": key, "sessionId": owner_of(key, task)} for key, task in drop.items()]
+            untold = any(involves_others(key, task) for key, task in drop.items())
+            await self._drop_reminders(rows, untold=untold)
+        if not put or not await self._can("putReminders"):
+            return list(put)
+        return msgspec.convert(await self._call("putReminders", tasks=list(put.items())), list[str])
 
-    async def can_put_reminders(self) -> bool:
-        return await self._can("putReminders") or not await self._call("hasSchedule")
+    async def _drop_reminders(self, rows: list[dict[str, str | None]], *, untold: bool) -> None:
+        ways = ["dropReminders", "dropRemindersUntold"]
+        for way in reversed(ways) if untold else ways:
+            if await self._can(way):
+                await self._call(way, reminders=rows)
+                return
+        raise HostUnsupported(capability="dropReminders")
 
     async def settle_reminders(self) -> None:
         # Dropping one that does not exist changes nothing, but waits its turn.
-        await self._call("dropReminders", reminders=[{"id": "", "sessionId": ""}])
+        await self.about()
+        if self._has_schedule:
+            await self._drop_reminders([{"id": "", "sessionId": ""}], untold=False)
 
     async def forget(self, ids: Collection[str]) -> None:
         if ids and await self._can("forget"):
@@ -188,6 +218,13 @@ class LiveHost:
 
     async def offer_tools(self, offered: bool) -> None:
         await self._call("offerTools", offered=offered)
+
+
+def _resident(row: dict[str, Any]) -> Resident:
+    try:
+        return msgspec.convert(row, Resident)
+    except msgspec.ValidationError:
+        return Resident(row["id"], 0, row["running"], is_understood=False)
 
 
 async def _watch(gate: Gate, stream: Stream) -> None:

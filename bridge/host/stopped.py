@@ -8,14 +8,15 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Literal
 
+from bridge.contract.cleaning import Feature
 from bridge.contract.errors import HomeShared
 from bridge.home import files
 from bridge.home.layout import Home
 from bridge.home.lease import is_leased
-from bridge.home.records import Record, record_path
+from bridge.home.records import Record, RecordFiles, record_path
 from bridge.home.registry import RegistryEdit, edit_registry_file
 from bridge.home.reminders import Task, edit_reminders_file
-from bridge.host.base import About, Gate, Resident, Signal
+from bridge.host.base import About, Gate, Resident, Signal, Unsent
 
 _NEWEST = 50
 
@@ -42,14 +43,17 @@ class StoppedHost:
         if any(is_leased(folder) for folder in folders if os.access(folder, os.X_OK)):
             raise HomeShared(pid="unknown")
 
+    async def lacks(self, feature: Feature) -> str | None:
+        return None
+
     async def residents(self) -> dict[str, Resident]:
         return {}
 
     async def unwritten(self, ids: Collection[str]) -> set[str]:
         return set()
 
-    async def unsent_uploads(self) -> dict[str, list[str]]:
-        return {}
+    async def unsent_uploads(self) -> Unsent:
+        return Unsent()
 
     async def requests(self) -> dict[int, str]:
         return {}
@@ -66,22 +70,18 @@ class StoppedHost:
 
     async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None:
         def edit() -> None:
-            for session_id in (*drop, *put):
-                if (path := record_path(self._home, session_id)) is None:
-                    continue
-                if session_id in put:
-                    files.write_json(path, put[session_id])
-                else:
-                    files.erase(path)
+            for path in filter(None, map(RecordFiles(self._home).current, drop)):
+                files.erase(path)
+            for session_id, record in put.items():
+                if target := record_path(self._home, session_id):
+                    files.write_json(target, record)
 
         await asyncio.to_thread(edit)
 
-    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> None:
-        if drop or put:
-            await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
-
-    async def can_put_reminders(self) -> bool:
-        return True
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
+        if not drop and not put:
+            return []
+        return await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
 
     # With no process there is nothing to stop, to release or to tell.
 

@@ -11,7 +11,7 @@ from bridge.home import files
 from bridge.home.blobs import DIGEST, find_blobs, stored_digests
 from bridge.home.settings import read_settings
 from bridge.junk.base import Fixed, JunkClass, Survey
-from bridge.removal.collector import collect, unsent_digests
+from bridge.removal.collector import collect
 
 _LONGEST_UPLOAD_PAUSE = 3600
 
@@ -31,7 +31,7 @@ class Attachments(JunkClass):
         grace = (await asyncio.to_thread(read_settings, self.home)).attachment_grace_hours * 3600
         unused = await asyncio.to_thread(stored_digests, store)
         if unused or survey.snapshot.exists:
-            unused -= await unsent_digests(self.site)
+            unused -= (await self.site.host.unsent_uploads()).digests()
             try:
                 unused -= await asyncio.to_thread(referenced_in, catalog, survey.census, unused)
             except (IndexLost, FileNotFoundError):

@@ -14,7 +14,7 @@ from bridge.contract.errors import Problem, UnsupportedFormat
 from bridge.home.blobs import stored_digests
 from bridge.home.elsewhere import folders_in_other_roots
 from bridge.home.layout import escape
-from bridge.home.records import recorded_ids
+from bridge.home.records import RecordFiles
 from bridge.home.registry import Registry
 from bridge.host.base import Resident
 from bridge.removal.site import Site, as_problem
@@ -27,7 +27,7 @@ class Survey:
 
     site: Site
     registry: Registry
-    recorded: set[str]
+    records: RecordFiles
     residents: dict[str, Resident]
     census: Census
     other_roots: set[str]
@@ -41,26 +41,28 @@ class Survey:
     def has_session(self, session_id: str) -> bool:
         if session_id in self.snapshot.by_id or session_id in self.residents:
             return True
-        is_elsewhere = escape(session_id) in self.other_roots
-        return is_elsewhere or any(folder.bytes for folder in self.snapshot.named(session_id))
+        if escape(session_id) in self.other_roots or session_id in self.snapshot.of_other_stores:
+            return True
+        return any(folder.bytes for folder in self.snapshot.named(session_id))
 
 
 async def take_survey(site: Site) -> Survey:
     # DSH makes a session in memory, then its folder, and its marks and record last. Looking in
     # the opposite order, we never see a new session's mark without the session.
     registry = await asyncio.to_thread(site.registry.read)
-    recorded = await asyncio.to_thread(recorded_ids, site.home)
+    records = await asyncio.to_thread(RecordFiles, site.home)
     residents = await site.host.residents()
     census = await take_census(site.catalog)
     other_roots = await asyncio.to_thread(folders_in_other_roots, site.home)
-    survey = Survey(site, registry, recorded, residents, census, other_roots)
+    survey = Survey(site, registry, records, residents, census, other_roots)
     await asyncio.to_thread(_require_telling, survey)
     return survey
 
 
 def _require_telling(survey: Survey) -> None:
     home, snapshot = survey.site.home, survey.snapshot
-    is_new = not (survey.registry.marked() or survey.recorded or stored_digests(home.attachments))
+    is_marked = survey.registry.marked() or survey.records.ids
+    is_new = not (is_marked or stored_digests(home.attachments))
     if snapshot.has_segments or not is_new:
         require_known_store(survey.site.catalog, snapshot)
     if not snapshot.by_id and not survey.registry.marked() <= survey.residents.keys():

@@ -7,7 +7,7 @@ from bridge.junk.sessions import SessionJunk
 
 class Dangling(SessionJunk):
     name = "dangling"
-    with_subagents = False  # they have files, and so are the user's to choose, as orphans
+    along = "nothing"  # its subagents have files, and so are the user's to choose, as orphans
 
     async def find(self, survey: Survey) -> list[Finding]:
         fileless = [each for each in survey.residents if each not in survey.snapshot.by_id]

@@ -7,12 +7,10 @@ from pathlib import Path
 from bridge.contract.cleaning import Finding
 from bridge.contract.errors import NoLongerJunk
 from bridge.home import files
-from bridge.home.folders import is_shell
+from bridge.home.folders import LITTER, is_shell
 from bridge.junk.base import Fixed, JunkClass, Survey
 from bridge.junk.unattended import is_unattended
 from bridge.removal.transfer import clear_shell
-
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what file managers leave where they look
 
 
 class EmptyFolders(JunkClass):
@@ -28,7 +26,7 @@ class EmptyFolders(JunkClass):
             project.path
             for project in survey.snapshot.projects.values()
             if not (project.folders or project.is_link or project.path in in_use)
-            and _LITTER.issuperset(files.names_in(project.path))
+            and LITTER.issuperset(files.names_in(project.path))
         ]
         paths += [
             folder.path
@@ -42,7 +40,7 @@ class EmptyFolders(JunkClass):
 
         def remove(finding: Finding) -> int:
             path = paths.get(finding.id)
-            for name in _LITTER if path else ():
+            for name in LITTER if path else ():
                 files.erase(f"{path}{os.sep}{name}")
             if not path or not (files.remove_if_empty(path) or clear_shell(Path(path))):
                 raise NoLongerJunk(id=finding.id)

@@ -1,4 +1,4 @@
-"""Subagent sessions whose parent is gone, with their descendants. A fork is never one."""
+"""Subagent sessions and side conversations whose parent is gone. A fork is never one."""
 
 import asyncio
 import os
@@ -11,7 +11,7 @@ from bridge.junk.sessions import SessionJunk
 
 class Orphans(SessionJunk):
     name = "orphans"
-    with_subagents = True
+    along = "everything"
 
     async def find(self, survey: Survey) -> list[Finding]:
         return await asyncio.to_thread(self._find, survey)

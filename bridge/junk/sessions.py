@@ -6,15 +6,15 @@ from bridge.contract.cleaning import Finding
 from bridge.junk.base import Fixed, JunkClass, Survey
 from bridge.removal.journal import Intent
 from bridge.removal.pipeline import remove
-from bridge.removal.plan import plan_removal
+from bridge.removal.plan import Along, plan_removal
 
 
 class SessionJunk(JunkClass):
-    with_subagents: ClassVar[bool]
+    along: ClassVar[Along]
 
     async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
         ids = [finding.id for finding in findings]
-        plan = await plan_removal(self.site, ids, keep_subagents=not self.with_subagents)
+        plan = await plan_removal(self.site, ids, self.along)
         # Attachments are a class of their own, which the user may not have chosen.
         intent = Intent(self.actor, permanent=True, keep_attachments=True)
         fixed = Fixed()

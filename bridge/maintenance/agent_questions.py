@@ -15,6 +15,7 @@ _EN = {
     "one": "1 session",
     "many": "{count} sessions",
     "subagents": "subagent sessions: {count}",
+    "sides": "side conversations: {count}",
     "pinned": "pinned",
     "running": "running",
 }
@@ -25,6 +26,7 @@ _ZH = {
     "one": "1 个会话",
     "many": "{count} 个会话",
     "subagents": "{count} 个子代理会话",
+    "sides": "{count} 个侧边对话",
     "pinned": "已置顶",
     "running": "运行中",
 }
@@ -63,6 +65,7 @@ def _asking(plan: BatchPlan, words: dict[str, str], permanent: bool, force: bool
 def _described(item: PlannedFamily, words: dict[str, str]) -> str:
     """With the start of its id, since titles repeat."""
     facts = [one_line(item.session_id.removeprefix("session-")[:8], 8), size_text(item.total_bytes)]
-    facts += [words["subagents"].format(count=item.subagents)] * bool(item.subagents)
+    counts = {"subagents": item.subagents, "sides": item.side_conversations}
+    facts += [words[kind].format(count=count) for kind, count in counts.items() if count]
     facts += [words["pinned"]] * item.pinned + [words["running"]] * item.running
     return f"“{one_line(item.title or item.session_id, 80)}” ({', '.join(facts)})"

@@ -4,7 +4,7 @@ import asyncio
 
 from bridge.contract.errors import RunningWork, SessionNotFound
 from bridge.home.registry import ListEdit, RegistryEdit
-from bridge.home.reminders import describe, read_reminders
+from bridge.home.reminders import is_active, read_reminders
 from bridge.maintenance.core import Core
 from bridge.removal.finish import Outcome
 
@@ -28,9 +28,9 @@ async def set_archived(core: Core, ids: list[str], *, archived: bool, force: boo
             return list(outcomes.values())
         awake = residents.keys() | {resident.owner for resident in residents.values()}
         active = {
-            each: {key: task for key, task in tasks.items() if describe(task).active}
+            each: {key: task for key, task in tasks.items() if is_active(task)}
             for each in changing
-            if (tasks := reminders.get(each))
+            if (tasks := reminders.of(each))
         }
         busy = {each: ["schedule"] for each, tasks in active.items() if tasks}
         busy |= await host.activity([each for each in changing if each in awake])

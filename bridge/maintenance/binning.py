@@ -65,10 +65,12 @@ def _listing(site: Site, request: ListBin) -> BinListing:
         match: Match | None = (
             site.catalog.index.match(*hits[entry.id], query) if entry.id in hits else None
         )
+        sides = sum(member.is_side for member in entry.members[1:])
         return BinItem(
             *(entry.id, entry.session_id, manifest.title, manifest.first_prompt),
             workspace=workspace.title if workspace else None,
-            subagents=len(entry.members) - 1,
+            subagents=len(entry.members) - 1 - sides,
+            side_conversations=sides,
             bytes=entry.bytes,
             deleted_at=manifest.deleted_at,
             deleted_by=manifest.deleted_by,

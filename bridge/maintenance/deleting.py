@@ -16,7 +16,7 @@ from bridge.removal.afterwork import Report
 from bridge.removal.finish import Outcome
 from bridge.removal.journal import Intent
 from bridge.removal.pipeline import remove
-from bridge.removal.plan import Plan, plan_removal
+from bridge.removal.plan import Along, Plan, along_when, plan_removal
 from bridge.removal.purge import purge_below
 from bridge.removal.traces import drop_written_back
 
@@ -38,11 +38,11 @@ async def remove_sessions(
 
     `check` sees the plan under the writer lock, and may raise, or refuse some of its families.
     """
-    site, ids = core.site, list(ids)
+    site, ids, along = core.site, list(ids), along_when(keep_subagents=keep_subagents)
     async with core.writer.writing():
         stuck = [Outcome([n], error=core.writer.stuck[n]) for n in ids if n in core.writer.stuck]
         free = (each for each in ids if each not in core.writer.stuck)
-        plan = await plan_removal(site, free, keep_subagents=keep_subagents)
+        plan = await plan_removal(site, free, along)
         check(plan)
         families = [
             family
@@ -50,8 +50,8 @@ async def remove_sessions(
             if (family.head.has_trace if intent.permanent else family.head.folder)
         ]
         outcomes = await remove(site, replace(plan, families=families), intent, announce=announce)
-        if intent.permanent and not keep_subagents:
-            await _take_binned_subagents(core, outcomes)
+        if intent.permanent:
+            await _take_binned_below(core, outcomes, along)
     for outcome in outcomes:
         code = outcome.error.code if outcome.error else None
         log.info("removal", ids=outcome.ids[:20], permanent=intent.permanent, code=code)
@@ -60,8 +60,8 @@ async def remove_sessions(
     return stuck + outcomes
 
 
-async def _take_binned_subagents(core: Core, outcomes: list[Outcome]) -> None:
-    for below in await purge_below(core.site, outcomes, core.actor):
+async def _take_binned_below(core: Core, outcomes: list[Outcome], along: Along) -> None:
+    for below in await purge_below(core.site, outcomes, core.actor, along):
         first = next(outcome for outcome in outcomes if not outcome.error)
         first.freed_bytes += below.freed_bytes
         first.has_leftovers |= below.has_leftovers

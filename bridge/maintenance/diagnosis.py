@@ -4,12 +4,12 @@ import asyncio
 import functools
 import os
 import platform
-from typing import Literal
+from typing import Literal, get_args
 
 from bridge.catalog.references import require_known_store
 from bridge.catalog.snapshot import Snapshot
 from bridge.contract.base import Notice
-from bridge.contract.cleaning import Diagnose, Diagnosis, IndexState, MissingAttachment
+from bridge.contract.cleaning import Diagnose, Diagnosis, Feature, IndexState, MissingAttachment
 from bridge.contract.errors import HomeShared, Problem
 from bridge.home.blobs import is_image_of_type, stored_digests
 from bridge.home.bundle import version
@@ -17,6 +17,7 @@ from bridge.home.services import other_services
 from bridge.home.settings import read_settings
 from bridge.host.base import About
 from bridge.maintenance.core import Core
+from bridge.maintenance.unknown import find_unknown
 from bridge.removal.site import Site
 
 
@@ -33,11 +34,15 @@ async def diagnose(core: Core, _: Diagnose) -> Diagnosis:
     view = await site.catalog.view(residents.values())
     snapshot = view.snapshot
     archived = await asyncio.to_thread(_check, site, snapshot, problems)
+    unknown = await find_unknown(site, snapshot, residents)
+    problems += [each.problem for each in unknown]
+    off = {*about.features_off, *(feature for each in unknown for feature in each.stops)}
     missing, damaged = await asyncio.to_thread(_from_index, site, snapshot)
     ours = {"bridge": await asyncio.to_thread(version), "python": platform.python_version()}
-    notices = [problem.notice for problem in problems] + list(
-        filter(None, [core.afterwork.held, core.afterwork.unscrubbed])
-    )
+    notices: list[Notice] = []
+    for notice in (*(n.notice for n in problems), core.afterwork.held, core.afterwork.unscrubbed):
+        if notice and notice not in notices:
+            notices.append(notice)
     return Diagnosis(
         host=kind,
         on_disk_count=len(snapshot.by_id),
@@ -51,6 +56,7 @@ async def diagnose(core: Core, _: Diagnose) -> Diagnosis:
         },
         capabilities=about.capabilities,
         missing_capabilities=[name for name, there in about.capabilities.items() if not there],
+        features_off=[each for each in get_args(Feature) if each in off],
         index=IndexState(view.complete, view.progress, damaged),
         missing_attachments=missing,
         problems=[_without_home(site, notice) for notice in notices],

@@ -132,6 +132,8 @@ class Sessions:
         workspace, resident = self.workspace_of(session_id), self._residents.get(session_id)
         match = index.match(log, self._hits[log], self._query) if log in self._hits else None
         snippet = match.before + match.text + match.after if match else brief.title or ""
+        children = self.snapshot.children.get(session_id, [])
+        sides = sum(map(self.snapshot.is_side, children))
         return Row(
             session_id=session_id,
             title=brief.title,
@@ -147,7 +149,8 @@ class Sessions:
             bytes=folder.bytes,
             total_bytes=self.snapshot.family_bytes[session_id],
             counted_in=self.snapshot.ancestors(session_id),
-            subagents=len(self.snapshot.children.get(session_id, ())),
+            subagents=len(children) - sides,
+            side_conversations=sides,
             attachments=len({digest for each in facts for digest in each.attached}),
             archived=session_id in self.archived,
             pinned=session_id in self.registry.pinned,

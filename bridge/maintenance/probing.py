@@ -3,12 +3,15 @@
 import asyncio
 from contextlib import suppress
 
+from msgspec.structs import asdict
+
 from bridge.catalog.references import plainly_used
 from bridge.catalog.store import IndexLost
 from bridge.contract.base import Brief, Tally
 from bridge.contract.errors import HomeShared, Problem, SessionNotFound
 from bridge.contract.removing import (
     BatchPlan,
+    Descendant,
     Failure,
     PlanBatch,
     PlannedFamily,
@@ -20,10 +23,11 @@ from bridge.contract.removing import (
 from bridge.home import files, reminders
 from bridge.home.blobs import find_blobs
 from bridge.home.mentions import EVERYTHING
+from bridge.home.records import size_of_records
 from bridge.home.services import other_services
 from bridge.home.temp import TempOutput, spill_folder_of
 from bridge.maintenance.core import Core
-from bridge.removal.plan import Family, Plan, plan_removal
+from bridge.removal.plan import Family, Plan, along_when, plan_removal
 from bridge.removal.purge import binned_below
 from bridge.removal.site import Site
 
@@ -59,8 +63,7 @@ def _probed(site: Site, plan: Plan, complete: bool) -> Probed:
         pinned=head.id in registry.pinned,
         state=head.resident.state if head.resident else "idle",
         traces=_traces(site, plan, family),
-        descendants=[catalog.brief(each.id, each.folder) for each in family.members[1:]]
-        + _binned_subagents(site, family),
+        descendants=_descendants(site, family),
         forks=[
             catalog.brief(session_id, folder)
             for session_id, folder in folders.items()
@@ -72,24 +75,23 @@ def _probed(site: Site, plan: Plan, complete: bool) -> Probed:
         ],
         attachments=_own_attachments(site, [family]) if complete else None,
         blockers=[each.notice for each in (*refusals, family.busy) if each],
+        warnings=family.warnings,
         can_stop=bool(family.busy) and not any(refusals),
         confirm_bin=bool(family.busy or same_title or any(refusals)),
         bin_days=site.bin_days(),
     )
 
 
-def _binned_subagents(site: Site, family: Family) -> list[Brief]:
-    """A permanent delete takes these too."""
+def _descendants(site: Site, family: Family) -> list[Descendant]:
+    """Those in the bin too, since a permanent delete takes them."""
+    found = [(site.catalog.brief(n.id, n.folder), n.is_side) for n in family.members[1:]]
+    for entry in binned_below(site.bin.contents().entries, family.ids):
+        for each in entry.members:
+            title = entry.manifest.title if each is entry.members[0] else None
+            found.append((Brief(each.id, title, None, each.created_at, each.bytes), each.is_side))
     return [
-        Brief(
-            each.id,
-            entry.manifest.title if each is entry.members[0] else None,
-            None,
-            each.created_at,
-            each.bytes,
-        )
-        for entry in binned_below(site.bin.contents().entries, family.ids)
-        for each in entry.members
+        Descendant(**asdict(brief), kind="side" if is_side else "subagent")
+        for brief, is_side in found
     ]
 
 
@@ -113,7 +115,7 @@ def _traces(site: Site, plan: Plan, family: Family) -> list[Trace]:
     spilled = [path for n in family.ids for path in temp.spilled(spill_folder_of(n)).values()]
     traces = [
         Trace("log", sum(len(each.folder.logs) for each in members if each.folder), family.bytes),
-        Trace("cache", len(records), sum(map(files.size_of, records))),
+        Trace("cache", len(records), size_of_records(site.home, records)),
         Trace("workspace", sum(each in registry.workspace_of for each in family.ids), 0),
         Trace("archive", sum(each in registry.archived for each in family.ids), 0),
         Trace("pin", sum(each in registry.pinned for each in family.ids), 0),
@@ -141,7 +143,8 @@ def _own_attachments(site: Site, families: list[Family]) -> Tally | None:
 
 async def plan_batch(core: Core, request: PlanBatch) -> BatchPlan:
     complete = (await core.overview()).view.complete
-    plan = await plan_removal(core.site, request.session_ids, keep_subagents=request.keep_subagents)
+    along = along_when(keep_subagents=request.keep_subagents)
+    plan = await plan_removal(core.site, request.session_ids, along)
     counting = complete and not request.keep_attachments
     return await asyncio.to_thread(summarize, core.site, plan, with_attachments=counting)
 
@@ -160,6 +163,7 @@ def summarize(site: Site, plan: Plan, *, with_attachments: bool) -> BatchPlan:
         refused=refused,
         count=len(items),
         subagents=sum(item.subagents for item in items),
+        side_conversations=sum(item.side_conversations for item in items),
         running=sum(item.running for item in items),
         pinned=sum(item.pinned for item in items),
         bytes=sum(item.total_bytes for item in items),
@@ -173,7 +177,8 @@ def _planned(site: Site, plan: Plan, family: Family) -> PlannedFamily:
     brief = site.catalog.brief(family.head.id, family.head.folder)
     return PlannedFamily(
         *(brief.session_id, brief.title, brief.first_prompt, brief.created_at, brief.bytes),
-        subagents=len(family.members) - 1,
+        subagents=len(family.members) - 1 - family.side_conversations,
+        side_conversations=family.side_conversations,
         total_bytes=family.bytes,
         running=bool(family.busy),
         pinned=family.head.id in plan.registry.pinned,

@@ -50,7 +50,7 @@ def _usage(site: Site, overview: Overview) -> DiskUsage:
 
 def _sizes_in(folder: str) -> dict[str, int]:
     sizes = {}
-    for name in files.names_in(folder):
+    for entry in files.entries_in(folder):
         with suppress(OSError):
-            sizes[name] = os.lstat(folder + os.sep + name).st_size
+            sizes[entry.name] = entry.stat(follow_symlinks=False).st_size
     return sizes

@@ -8,7 +8,7 @@ from functools import partial
 
 from bridge.catalog.references import referenced, take_census
 from bridge.contract.base import Notice
-from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnsupportedFormat
+from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnknownData, UnsupportedFormat
 from bridge.home import files
 from bridge.home.blobs import Blob, find_blobs
 from bridge.home.reserve import with_reserve
@@ -67,8 +67,8 @@ async def _collect(site: Site, writer: Writer, digests: set[str], temp: set[str]
 async def _hold_back(site: Site, blobs: dict[str, Blob], result: Collected) -> None:
     try:
         if blobs:
-            await site.host.unsent_uploads()
-    except HostUnsupported as unsupported:
+            (await site.host.unsent_uploads()).digests()
+    except (HostUnsupported, UnknownData) as unsupported:
         result.held = set(blobs)
         result.warnings.append(unsupported.notice)
         return
@@ -91,17 +91,13 @@ async def _settle(site: Site, blobs: dict[str, Blob]) -> None:
         await asyncio.sleep(0.05)
 
 
-async def unsent_digests(site: Site) -> set[str]:
-    return {digest for each in (await site.host.unsent_uploads()).values() for digest in each}
-
-
 async def _unused(site: Site, names: set[str], result: Collected, *, thorough: bool) -> set[str]:
     """Unless `thorough`, it trusts the last sweep for all but the logs that DSH has open."""
     if not names:
         return names
     # In this order: sending a file ends its receipt only once the prompt is in the session.
     if any(len(name) == 64 for name in names):
-        names = names - await unsent_digests(site)
+        names = names - (await site.host.unsent_uploads()).digests()
     await site.host.flush(residents := await site.host.residents())
     only = None if thorough else site.catalog.paths_of(residents.values())
     used, warnings = await referenced(site.catalog, names, only)

@@ -43,6 +43,7 @@ class Member(Model, omit_defaults=True):
     created_at: int
     bytes: int
     parent_id: str | None = None
+    is_side: bool = False
     workspace: Membership | None = None
     archived: bool = False
     pinned: Slot | None = None
@@ -51,7 +52,7 @@ class Member(Model, omit_defaults=True):
 
 
 class Manifest(Model, kw_only=True):
-    """The first member is the session that the user chose; the rest are its subagents."""
+    """The first member is the session that the user chose; the rest went along with it."""
 
     version: Literal[1] = 1
     title: str | None = None

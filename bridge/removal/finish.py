@@ -107,8 +107,9 @@ def _leave(site: Site, finder: Finder, entry: Entry, outcome: Outcome) -> None:
         mirror(blobs, home.attachments, entry.attachments)
         for member in entry.members:
             record = records.record_path(home, member.id)
-            if record and record.exists() and not entry.record_of(member).exists():
-                files.link_or_copy(record, entry.record_of(member))
+            with home.writes_paused(home.records):
+                if record and record.exists() and not entry.record_of(member).exists():
+                    files.link_or_copy(record, entry.record_of(member))
     else:
         if entry.manifest.keep_attachments:
             leftovers.digests = set()

@@ -36,6 +36,7 @@ def manifests_for(site: Site, plan: Plan, intent: Intent) -> list[Manifest]:
         cwd, created_at, owner = target.origin
         return Member(
             *(target.id, cwd, created_at, target.bytes, owner),
+            is_side=target.is_side,
             workspace=memberships.get(target.id),
             archived=target.id in registry.archived,
             pinned=pins.get(target.id),

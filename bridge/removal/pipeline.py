@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from bridge.contract.cleaning import Feature
 from bridge.contract.errors import (
     HostFailed,
     HostUnavailable,
@@ -18,13 +19,13 @@ from bridge.contract.errors import (
     StopTimeout,
 )
 from bridge.home import files
-from bridge.home.reminders import describe
+from bridge.home.reminders import has_ended, involves_others
 from bridge.host.base import Gate
 from bridge.removal import transfer
 from bridge.removal.entry import Entry
 from bridge.removal.finish import Outcome, finish
 from bridge.removal.journal import Intent, amend, begin, manifests_for, with_room
-from bridge.removal.plan import Family, Plan, plan_removal
+from bridge.removal.plan import Family, Plan, Target, plan_removal
 from bridge.removal.rollback import roll_back
 from bridge.removal.site import Site, as_problem
 
@@ -80,6 +81,8 @@ async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = Tru
         touched = [each for removal in failed if removal.touched for each in removal.entry.ids]
         await roll_back(site, [each.entry for each in failed], touched)
         committed = [(each.entry, each.outcome) for each in run.active]
+        for removal in run.active:
+            removal.outcome.warnings += removal.family.warnings
         if committed:
             await finish(site, committed, gated=gate.is_open, announce=announce)
     return outcomes
@@ -88,12 +91,14 @@ async def remove(site: Site, plan: Plan, intent: Intent, *, announce: bool = Tru
 async def _blocker(site: Site, family: Family, intent: Intent) -> Problem | None:
     if blocker := family.refusal or (None if intent.force else family.busy):
         return blocker
+    tasks = [task for member in family.members for task in member.reminders.values()]
+    needed: list[Feature] = ["removingWithReminders" if tasks else "removing"]
     # A stop and the bin both take reminders away, which we may then have to give back.
-    tasks = (task for member in family.members for task in member.reminders.values())
-    is_undoable = family.busy or not intent.permanent
-    has_reminders = is_undoable and any(describe(task).active for task in tasks)
-    if has_reminders and not await site.host.can_put_reminders():
-        return HostUnsupported(capability="putReminders")
+    if (family.busy or not intent.permanent) and not all(map(has_ended, tasks)):
+        needed.append("restoringReminders")
+    for feature in needed:
+        if capability := await site.host.lacks(feature):
+            return HostUnsupported(capability=capability)
     return None
 
 
@@ -152,15 +157,22 @@ class _Run:
             # Whether it worked shows in the next look.
             with suppress(TimeoutError, HostFailed):
                 async with asyncio.timeout(_left_until(deadline)):
-                    await host.stop([m.id for each in busy for m in each.family.members if m.work])
+                    await self._stop([m for each in busy for m in each.family.members if m.work])
             await asyncio.sleep(_POLL_SECONDS)
         for removal in removals:
             await self._release(removal, deadline)
 
+    async def _stop(self, members: list[Target]) -> None:
+        """DSH's stop deletes reminders, and would write their titles into sessions that stay."""
+        tasks = (each for member in members for each in member.reminders.items())
+        shared = {key: task for key, task in tasks if involves_others(key, task)}
+        await self.site.host.edit_reminders(shared, {})
+        await self.site.host.stop([member.id for member in members])
+
     async def _look_again(self, removals: list[_Removal]) -> None:
         """Until the gate closed, a session could start work or a subagent, or set a reminder."""
         site, heads = self.site, [each.entry.session_id for each in removals]
-        plan = await plan_removal(site, heads, keep_subagents=self.plan.keep_subagents)
+        plan = await plan_removal(site, heads, self.plan.along)
         families = {family.head.id: family for family in plan.families}
         for removal in (each for each in removals if not each.outcome.error):
             removal.family = families[removal.entry.session_id]
@@ -218,7 +230,7 @@ class _Run:
     async def _note_uploads(self, entry: Entry) -> None:
         """At the last moment: DSH forgets what is unsent when it releases a session."""
         with suppress(HostUnsupported):
-            unsent = await self.site.host.unsent_uploads()
+            unsent = (await self.site.host.unsent_uploads()).by_session
             if holders := [member for member in entry.members if unsent.get(member.id)]:
                 for member in holders:
                     member.uploads = sorted({*member.uploads, *unsent[member.id]})

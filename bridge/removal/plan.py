@@ -7,8 +7,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
+from bridge.catalog.references import of_other_store
 from bridge.catalog.snapshot import Snapshot
+from bridge.contract.base import Notice
 from bridge.contract.errors import (
     DescendantsActive,
     Problem,
@@ -16,13 +19,25 @@ from bridge.contract.errors import (
     SessionDamaged,
     UnsupportedFormat,
 )
-from bridge.home import records
 from bridge.home.folders import Folder, inspect
 from bridge.home.layout import Home
+from bridge.home.records import RecordFiles
 from bridge.home.registry import Registry
 from bridge.home.reminders import Task, read_reminders
+from bridge.home.stores import UnknownRow
 from bridge.host.base import Resident
 from bridge.removal.site import Site
+
+# What goes along with a chosen session. A side conversation holds a copy of its history.
+Along = Literal["everything", "side-conversations", "nothing"]
+
+
+def goes_along(along: Along, *, is_side: bool) -> bool:
+    return along == "everything" or (along == "side-conversations" and is_side)
+
+
+def along_when(*, keep_subagents: bool) -> Along:
+    return "side-conversations" if keep_subagents else "everything"
 
 
 @dataclass
@@ -35,6 +50,8 @@ class Target:
     records: list[Path]
     reminders: dict[str, Task]
     marked: bool
+    is_side: bool
+    unknown_rows: list[UnknownRow]  # they name it, and will stay
     work: list[str] = field(default_factory=list)
 
     @property
@@ -58,7 +75,7 @@ class Target:
 
 @dataclass
 class Family:
-    """A chosen session, first, and the subagent sessions that go with it, parents first."""
+    """A chosen session, first, and the sessions that go with it, parents first."""
 
     members: list[Target]
     refusal: Problem | None = None
@@ -74,6 +91,14 @@ class Family:
     @property
     def bytes(self) -> int:
         return sum(member.bytes for member in self.members)
+
+    @property
+    def side_conversations(self) -> int:
+        return sum(member.is_side for member in self.members[1:])
+
+    @property
+    def warnings(self) -> list[Notice]:
+        return [row.problem.notice for member in self.members for row in member.unknown_rows]
 
     @property
     def work(self) -> list[str]:
@@ -95,17 +120,17 @@ class Plan:
     families: list[Family]
     snapshot: Snapshot
     registry: Registry
-    keep_subagents: bool
+    along: Along
 
     @cached_property
     def ids(self) -> list[str]:
         return [member.id for family in self.families for member in family.members]
 
 
-async def plan_removal(site: Site, ids: Iterable[str], *, keep_subagents: bool = False) -> Plan:
+async def plan_removal(site: Site, ids: Iterable[str], along: Along = "everything") -> Plan:
     residents = await site.host.residents()
     snapshot = await site.catalog.refresh()
-    plan = await asyncio.to_thread(_plan, site, [*ids], snapshot, residents, keep_subagents)
+    plan = await asyncio.to_thread(_plan, site, [*ids], snapshot, residents, along)
     owners = {resident.owner for resident in residents.values()}
     members = (member for family in plan.families for member in family.members)
     awake = {member.id: member for member in members if member.resident or member.id in owners}
@@ -115,10 +140,10 @@ async def plan_removal(site: Site, ids: Iterable[str], *, keep_subagents: bool =
 
 
 def _plan(
-    site: Site, ids: list[str], snapshot: Snapshot, residents: dict[str, Resident], alone: bool
+    site: Site, ids: list[str], snapshot: Snapshot, residents: dict[str, Resident], along: Along
 ) -> Plan:
     home, registry = site.home, site.registry.read()
-    reminders, rejected = read_reminders(home), records.rejected_records(home)
+    reminders, records = read_reminders(home), RecordFiles(home)
     in_memory = defaultdict(list)
     for resident in residents.values():
         if resident.owner:
@@ -130,26 +155,35 @@ def _plan(
             session_id,
             folder,
             residents.get(session_id),
-            records.record_files(home, session_id, rejected),
-            reminders.get(session_id, {}),
+            records.of(session_id),
+            reminders.of(session_id),
             registry.marks(session_id),
+            is_side(session_id),
+            [row for row in (*registry.unknown, *reminders.unknown) if row.names(session_id)],
         )
+
+    def is_side(session_id: str) -> bool:
+        resident = residents.get(session_id)
+        return snapshot.is_side(session_id) or bool(resident and resident.origin == "side")
+
+    def follows(session_id: str) -> bool:
+        return goes_along(along, is_side=is_side(session_id))
 
     def owner_of(session_id: str) -> str | None:
         resident = residents.get(session_id)
-        return resident.owner if resident else snapshot.owner_of(session_id)
+        return snapshot.owner_of(session_id) or (resident.owner if resident else None)
 
     chosen, taken, families = dict.fromkeys(ids), set[str](), []
     # Heads before those that they may take along, so that nothing is planned twice.
-    depths = {} if alone else depths_of(chosen, owner_of)
+    depths = depths_of(chosen, owner_of)
     for session_id in sorted(chosen, key=lambda each: depths.get(each, 0)):
         if session_id not in taken:
-            below = [] if alone else snapshot.descendants(session_id, in_memory)
+            below = snapshot.descendants(session_id, in_memory, follows)
             family = Family([target(each) for each in (session_id, *below) if each not in taken])
             family.refusal = _refusal(home, snapshot, family)
             taken.update(family.ids)
             families.append(family)
-    return Plan(families, snapshot, registry, alone)
+    return Plan(families, snapshot, registry, along)
 
 
 def depths_of(ids: Iterable[str], owner_of: Callable[[str], str | None]) -> dict[str, int]:
@@ -182,10 +216,16 @@ def _refusal(home: Home, snapshot: Snapshot, family: Family) -> Problem | None:
     if snapshot.has_segments:
         return UnsupportedFormat(path="sessions/.segments", reason="newer-format")
     for member in family.members:
-        if (folder := member.folder) is None:
+        if unknown := snapshot.of_other_stores.get(member.id):
+            return of_other_store(home, unknown)
+        if not member.has_trace:
+            continue
+        # Where a disk ignores letter case, a mere mark can have the path of another session.
+        folder = member.folder or inspect(os.fspath(home.folder_of(member.id, member.origin[0])))
+        if folder is None or folder.fault == "no-log":
             continue
         path = home.name_of(folder.path)
-        if folder.fault == "newer-format":
+        if folder.fault in ("newer-format", "unknown-files"):
             return UnsupportedFormat(path=path, reason=folder.fault)
         if folder.fault in ("link", "misplaced") or not folder.header:
             return SessionDamaged(path=path, reason=folder.fault)

@@ -8,16 +8,17 @@ from pathlib import Path
 from bridge.contract.base import Actor
 from bridge.contract.errors import (
     BinConflict,
-    HostUnsupported,
     ParentMissing,
     Problem,
     ReminderPassed,
+    ReminderRefused,
     Unfinished,
     Ungrouped,
 )
 from bridge.home import audit, files, records, reminders
 from bridge.home.blobs import find_blobs, mirror, stored_digests
 from bridge.home.registry import ListEdit, RegistryEdit
+from bridge.host.base import require
 from bridge.removal import transfer
 from bridge.removal.bin import Places
 from bridge.removal.entry import Entry
@@ -30,6 +31,7 @@ async def restore(
     site: Site, entries: list[Entry], actor: Actor, *, announce: bool = True
 ) -> list[Outcome]:
     """Under the writer lock. Parents must come before the entries of their subagents."""
+    await require(site.host, "removing")
     present = set((await site.catalog.refresh()).by_id) | (await site.host.residents()).keys()
     work = [(entry, Outcome(entry.ids, entry.id)) for entry in entries]
     await asyncio.to_thread(_bring_back, site, work, present)
@@ -103,10 +105,7 @@ async def _reinstate(site: Site, work: Work, *, announce: bool) -> None:
     await host.edit_records([], cached)
     await host.remember(ids, many=await site.is_many(len(ids)))
     await host.edit_registry(edit)
-    try:
-        await host.edit_reminders({}, tasks)
-    except HostUnsupported as unsupported:
-        work[0][1].warnings.append(unsupported.notice)
+    _warn_of_refused(work, set(await host.edit_reminders({}, tasks)))
     if announce and not await site.announce(ids, removed=False):
         for _, outcome in work:
             outcome.unannounced = True
@@ -166,6 +165,14 @@ def _reminders(work: Work) -> dict[str, reminders.Task]:
                 else:
                     tasks[key] = task
     return tasks
+
+
+def _warn_of_refused(work: Work, refused: set[str]) -> None:
+    for entry, outcome in work:
+        for member in entry.members:
+            for key in refused.intersection(member.reminders):
+                title = reminders.describe(member.reminders[key]).title
+                outcome.warnings.append(ReminderRefused(sessionId=member.id, title=title).notice)
 
 
 def _close(site: Site, work: Work, actor: Actor) -> None:

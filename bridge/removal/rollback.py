@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from bridge.contract.errors import BinConflict, HostUnsupported, Problem
+from bridge.contract.errors import BinConflict, Problem
 from bridge.home import files
 from bridge.home.logging import log
 from bridge.home.registry import ListEdit, RegistryEdit
@@ -40,8 +40,7 @@ async def reintroduce(site: Site, ids: list[str]) -> None:
 async def _put_back_reminders(site: Site, entry: Entry) -> None:
     if any(member.reminders for member in entry.members):
         await site.host.settle_reminders()
-        with suppress(HostUnsupported):  # then we never asked DSH to stop it
-            await site.host.edit_reminders({}, await asyncio.to_thread(_lost, site, entry))
+        await site.host.edit_reminders({}, await asyncio.to_thread(_lost, site, entry))
 
 
 def _put_back(entry: Entry) -> bool:
@@ -59,10 +58,10 @@ def _put_back(entry: Entry) -> bool:
 
 def _lost(site: Site, entry: Entry) -> dict[str, Task]:
     """Stopping a session deletes its reminders."""
-    present = read_reminders(site.home)
+    present = read_reminders(site.home).ids
     return {
         key: task
         for member in entry.members
         for key, task in member.reminders.items()
-        if key not in present.get(member.id, {})
+        if key not in present
     }

@@ -3,7 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from bridge.home import files, records
+from bridge.home import files
+from bridge.home.records import RecordFiles, erase_records
 from bridge.home.registry import RegistryEdit
 from bridge.home.reminders import Task, read_reminders
 from bridge.removal.site import Site, together
@@ -17,16 +18,16 @@ async def drop_traces(site: Site, ids: list[str]) -> dict[str, int]:
     home, host = site.home, site.host
 
     def look() -> tuple[RegistryEdit, dict[str, Task], dict[str, list[Path]]]:
-        reminders, rejected = read_reminders(home), records.rejected_records(home)
-        tasks = {key: task for each in ids for key, task in reminders.get(each, {}).items()}
-        paths = {each: records.record_files(home, each, rejected) for each in ids}
+        reminders, records = read_reminders(home), RecordFiles(home)
+        tasks = {key: task for each in ids for key, task in reminders.of(each).items()}
+        paths = {each: records.of(each) for each in ids}
         return site.registry.read().dropping(ids), tasks, paths
 
     edit, tasks, paths = await asyncio.to_thread(look)
     sizes = dict.fromkeys(ids, 0)
 
     def erase(session_id: str) -> None:
-        sizes[session_id] = sum(map(files.erase, paths[session_id]))
+        sizes[session_id] = erase_records(home, paths[session_id])
 
     async def drop_words() -> None:
         # DSH would erase them one by one, and knows nothing of those that it rejected.
@@ -43,8 +44,8 @@ async def drop_written_back(site: Site, gone: list[str]) -> list[str]:
     """A write that was under way in DSH can land after the traces were dropped."""
 
     def look() -> list[str]:
-        registry = site.registry.read()
-        return [n for n in gone if registry.marks(n) or records.record_files(site.home, n, {})]
+        registry, records = site.registry.read(), RecordFiles(site.home)
+        return [each for each in gone if registry.marks(each) or records.current(each)]
 
     if back := await asyncio.to_thread(look):
         await drop_traces(site, back)

@@ -5,7 +5,7 @@ import { showProblem } from '../parts/overlays.js'
 import { Notices, Pending } from '../parts/problems.js'
 import { runBatch } from '../removal/batch.js'
 import { askToPurge, purgeExpired, restore } from '../removal/bin.js'
-import { DAY, ago, joinFacts, moment, nameOf, size } from '../text/format.js'
+import { DAY, ago, followersText, joinFacts, moment, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { Empty, Row, Snippet, TALL_ROW_HEIGHT } from './row.js'
 import { SelectionBar, useSelection } from './selection.js'
@@ -56,7 +56,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       daysLeft(entry.expiresAt),
       entry.workspace ?? t('ungrouped'),
       size(entry.bytes),
-      entry.subagents > 0 && t('count.subagents', { n: entry.subagents }),
+      followersText(entry),
     ],
     excerpt: entry.match ? h(Snippet, { match: entry.match }) : entry.firstPrompt ?? t('fact.noPrompt'),
     actions: () => entryActions(entry),

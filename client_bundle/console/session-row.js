@@ -7,7 +7,7 @@ import { runBatch } from '../removal/batch.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { call } from '../service/call.js'
 import { useAnswer } from '../service/hooks.js'
-import { nameOf, size } from '../text/format.js'
+import { followersText, nameOf, size } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
 import { Row, Snippet } from './row.js'
 
@@ -39,13 +39,13 @@ export async function exportSessions(sessionIds) {
 }
 
 /**
- * DSH opens neither an archived session nor, by its id alone, a subagent.
+ * DSH opens neither an archived session nor, by its id alone, a subagent or side conversation.
  * @param {Api.Row} row
  * @returns {import('./row.js').RowAction[]}
  */
 export function sessionActions({ sessionId, archived, kind, damage }) {
   const flip = archived ? 'unarchive' : 'archive'
-  const own = kind !== 'subagent'
+  const own = kind !== 'subagent' && kind !== 'side'
   return [
     own && !archived && !damage &&
       { label: t('action.open'), Icon: ui.IconRightUpOutlineRegular, onClick: () => dsh.uiWorkspace.openSession(sessionId) },
@@ -70,6 +70,7 @@ function badges(row) {
     [row.pinned, 'outline', t('badge.pinned')],
     [row.kind === 'fork', 'outline', t('badge.fork')],
     [row.kind === 'subagent', 'outline', t('badge.subagent')],
+    [row.kind === 'side', 'outline', t('badge.side')],
     [row.folderGone, 'warning', t('badge.folderGone')],
     [row.damage, 'warning', damageText(row.damage ?? '')],
   ]
@@ -79,7 +80,8 @@ function badges(row) {
 /** @param {{ row: Api.Row, index?: number, tabIndex: number, list: ListState }} props */
 export function SessionRow({ row, index, tabIndex, list }) {
   const { sessionId } = row
-  const unfolded = list.unfolded.has(sessionId) && row.subagents > 0
+  const below = followersText(row)
+  const unfolded = list.unfolded.has(sessionId) && Boolean(below)
   const state = t(`state.${row.state}`)
   return h(Fragment, null,
     h(Row, {
@@ -96,10 +98,10 @@ export function SessionRow({ row, index, tabIndex, list }) {
         row.attachments > 0 && t('count.attachments', { n: row.attachments }),
       ],
       excerpt: row.match ? h(Snippet, { match: row.match }) : list.searching && (row.firstPrompt ?? t('fact.noPrompt')),
-      unfold: row.subagents > 0 && h('button', {
+      unfold: below && h('button', {
         type: 'button', className: 'sb-pill sb-unfold', 'aria-expanded': unfolded, tabIndex,
         onClick: () => list.toggleFold(sessionId),
-      }, t('count.subagents', { n: row.subagents }), h(ui.IconChevronDownOutlineRegular, { size: 12 })),
+      }, below, h(ui.IconChevronDownOutlineRegular, { size: 12 })),
       actions: () => sessionActions(row),
       ticked: list.selection.items.has(sessionId),
       previewed: list.previewedId === sessionId,

@@ -3,7 +3,7 @@ import { Fragment, h } from '../dsh/runtime.js'
 import { Waiting, box, longList, span } from '../parts/basics.js'
 import { Pending } from '../parts/problems.js'
 import { useAnswer } from '../service/hooks.js'
-import { nameOf, size } from '../text/format.js'
+import { followersText, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { changeView } from './view.js'
 
@@ -62,7 +62,7 @@ export function Usage({ show }) {
         heading: t('usage.largest'),
         bars: usage.largest.map((row) => ({
           name: nameOf(row),
-          note: row.subagents > 0 && t('count.subagents', { n: row.subagents }),
+          note: followersText(row),
           parts: { logs: row.totalBytes },
           onClick: () => show({}, row.sessionId),
         })),

@@ -43,6 +43,7 @@ const Report = ({ report }) => h(Fragment, null,
   group(t('diagnose.versions'), [
     ...Object.entries(report.versions),
     [t('diagnose.missingCapabilities'), report.missingCapabilities.join(', ') || t('none')],
+    [t('diagnose.featuresOff'), report.featuresOff.map((name) => t(`feature.${name}`)).join(t('listGap')) || t('none')],
   ]))
 
 /** @param {{ close(): void }} props */

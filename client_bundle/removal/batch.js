@@ -115,6 +115,7 @@ function PlanDialog({ action, sessionIds, earlier, onStart, close }) {
     h(Facts, { rows: [
       [t('fact.size'), size(plan.bytes)],
       [t('fact.subagents'), plan.subagents > 0 && plan.subagents.toLocaleString()],
+      [t('fact.sides'), plan.sideConversations > 0 && plan.sideConversations.toLocaleString()],
       [t('fact.attachments'), permanent && attachmentsText(plan.attachments)],
     ] }),
     plan.pinned > 0 && h(Callout, { tone: 'warning' }, t('bulk.pinned', { n: plan.pinned })),

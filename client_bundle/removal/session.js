@@ -47,9 +47,13 @@ async function erase(session, options) {
   showResult(t(result.deleted ? 'delete.done' : 'delete.gone', values), result)
 }
 
+/** @param {Api.Probed} session @param {Api.Descendant['kind']} kind */
+const ofKind = (session, kind) => session.descendants.filter((each) => each.kind === kind)
+
 /** @param {{ session: Api.Probed, permanent: boolean }} props */
 function WhatGoes({ session, permanent }) {
   const { descendants, forks, sameTitle, reminders } = session
+  const [subagents, sides] = [ofKind(session, 'subagent'), ofKind(session, 'side')]
   const prompt = (/** @type {{ firstPrompt: string | null }} */ { firstPrompt }) =>
     firstPrompt ? span('clamp', firstPrompt) : span('note', t('fact.noPrompt'))
   return h(Fragment, null,
@@ -61,15 +65,16 @@ function WhatGoes({ session, permanent }) {
       [t('fact.workspace'), session.workspace?.title ?? t('ungrouped')],
       [t('fact.created'), session.createdAt ? moment(session.createdAt) : null],
       [t('fact.size'), descendants.length > 0
-        ? t('fact.sizeWithSubagents', { size: size(session.totalBytes) })
+        ? t(sides.length > 0 ? 'fact.sizeWithAll' : 'fact.sizeWithSubagents', { size: size(session.totalBytes) })
         : size(session.totalBytes)],
       [t('fact.attachments'), permanent && attachmentsText(session.attachments)],
     ] }),
     sameTitle.length > 0 && h(Callout, { tone: 'warning' },
       t('delete.sameTitle', { n: sameTitle.length }),
       longList(sameTitle, (other) => twoLines(prompt(other), joinFacts(moment(other.createdAt), size(other.bytes))))),
-    descendants.length > 0 && h(Fold, { summary: t('delete.subagents', { n: descendants.length }) },
-      briefList(descendants)),
+    h(Notices, { notices: session.warnings }),
+    subagents.length > 0 && h(Fold, { summary: t('delete.subagents', { n: subagents.length }) }, briefList(subagents)),
+    sides.length > 0 && h(Fold, { summary: t('delete.sides', { n: sides.length }), open: true }, briefList(sides)),
     forks.length > 0 && h(Fold, { summary: t('delete.forks', { n: forks.length }) }, briefList(forks)),
     reminders.length > 0 && h(Fold, { summary: t('delete.reminders', { n: reminders.length }), open: true },
       longList(reminders, ({ title, scheduledAt, active }) =>
@@ -85,7 +90,7 @@ function SessionDialog({ sessionId, permanent, refusal, close }) {
   const probe = useAnswer('probe', action.busy ? null : { sessionId }, { complete: isCounted })
   const session = probe.value?.exists ? probe.value : undefined
   const [agreed, stopTick] = useTick()
-  const { keeping, options } = useKeeping(session?.descendants.length ?? 0, session?.attachments)
+  const { keeping, options } = useKeeping(session ? ofKind(session, 'subagent').length : 0, session?.attachments)
 
   const blockers = session?.blockers ?? []
   const mustStop = blockers.length > 0 && Boolean(session?.canStop)

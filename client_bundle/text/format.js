@@ -16,6 +16,11 @@ export function shorten(name) {
 /** @param {unknown[]} facts */
 export const joinFacts = (...facts) => facts.filter(Boolean).join(' · ')
 
+/** @param {{ subagents: number, sideConversations: number }} session */
+export const followersText = ({ subagents, sideConversations }) => joinFacts(
+  subagents > 0 && t('count.subagents', { n: subagents }),
+  sideConversations > 0 && t('count.sides', { n: sideConversations }))
+
 /** Building a formatter costs far more than using it, and every row needs some. */
 const formatters = new Map()
 
