@@ -3,12 +3,18 @@
 import io
 
 import msgspec
-import stringzilla
 
 from bridge.contract.browsing import Message
 from bridge.home.decoding import BAD_JSON, decode
 from bridge.home.frames import Unreadable
 from bridge.home.header import Time
+
+try:
+    import stringzilla
+
+    vector = stringzilla
+except ImportError:  # it has no wheel for every Python, and `bytes` has the same functions
+    vector = bytes
 
 MAX_TITLE = 500
 MAX_FIRST_PROMPT = 2000
@@ -82,6 +88,7 @@ class Conversation:
     def read(self, batch: bytes) -> list[Message]:
         messages = []
         for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
+            self._lines_left -= 1
             # DSH puts the type first, so most lines are passed over without being parsed.
             if line.startswith(_WANTED) or not line.startswith(_EVENT):
                 try:
@@ -93,7 +100,6 @@ class Conversation:
                     self.bad_lines += 1
                     if self.bad_lines > MAX_BAD_LINES:
                         raise Unreadable("corrupt") from None
-        self._lines_left -= stringzilla.count(batch, b"\n")
         if self._lines_left < 0:
             raise Unreadable("over-limit")
         self.outline.messages += len(messages)
@@ -133,7 +139,7 @@ class Conversation:
 
 def _parse(line: bytes) -> _Event:
     # An answer ends in a recording of its stream, which is twice as long as the answer itself.
-    if line.startswith(ASSISTANT) and (cut := stringzilla.find(line, _STREAM)) >= 0:
+    if line.startswith(ASSISTANT) and (cut := vector.find(line, _STREAM)) >= 0:
         try:
             event = _EVENTS.decode(line[:cut] + b"}}")
             if event.data.message:

@@ -5,9 +5,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 
 import msgspec
-import stringzilla
 
-from bridge.home.events import ASSISTANT
+from bridge.home.events import ASSISTANT, vector
 
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024
@@ -20,7 +19,7 @@ _IMAGE_TYPE = re.compile(rb'[^{}]{0,200}?"mediaType":"image/(\w+)"')
 _TEMP_STARTS = (b"-spill-", b"-subprocess-")
 _TEMP = re.compile(
     rb"-spill-\w{6}[/\\]+(session-[0-9a-f]{12})[/\\]+([0-9a-f]{12})"
-    rb"|-subprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})-"
+    rb"|-subprocess-(\d{1,12}-\d{1,12}-[0-9a-f]{12})(?=-)"
 )
 _NOTICE = re.compile(rb'full output: [^\]"\n]*\Z')
 
@@ -90,16 +89,19 @@ def _hex_runs(batch: bytes) -> Iterator[tuple[int, int]]:
 
 def _runs_in(data: bytes, length: int) -> Iterator[tuple[int, int]]:
     """Where each run of at least so many hex digits starts and ends."""
-    mask, end = stringzilla.translate(data + b" ", _IS_HEX), 0
-    while (start := stringzilla.find(mask, b"\1" * length, end)) >= 0:
+    mask, end = vector.translate(data + b" ", _IS_HEX), 0
+    while (start := vector.find(mask, b"\1" * length, end)) >= 0:
         yield start, (end := mask.index(0, start))
 
 
 def _temp_names(batch: bytes) -> Iterator[re.Match[bytes]]:
     """A vector search for how they start is ten times as quick as the pattern's own."""
+    if vector is bytes:
+        yield from _TEMP.finditer(batch)  # which is quicker than `bytes.find`
+        return
     for beginning in _TEMP_STARTS:
         start = -1
-        while (start := stringzilla.find(batch, beginning, start + 1)) >= 0:
+        while (start := vector.find(batch, beginning, start + 1)) >= 0:
             if found := _TEMP.match(batch, start):
                 yield found
 

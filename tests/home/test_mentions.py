@@ -1,14 +1,23 @@
 import hashlib
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bridge.home.events import vector
 from bridge.home.mentions import Mentions, named_in, sketch_of
 from tests.support.logs import event, line, reply
 
 DIGEST = hashlib.sha256(b"blob").hexdigest()
 surroundings = st.text('0af/%2 "x', max_size=300).map(str.encode)
+
+
+@pytest.fixture(autouse=True, scope="module", params=[vector, bytes], ids=["as-installed", "plain"])
+def with_and_without_stringzilla(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bridge.home.mentions.vector", request.param)
+        yield
 
 
 @given(surroundings, surroundings)
@@ -40,6 +49,12 @@ def test_a_temp_name_is_found_among_false_starts(before, false_starts):
     spill = b"dsh-spill-aB3dE9/session-0123456789ab/ba9876543210"
     mentions.read(before + noise + b"dsh-subprocess-1-2-0123456789ab-" + noise + spill)
     assert mentions.temp == {"session-0123456789ab/ba9876543210", "1-2-0123456789ab"}
+
+
+def test_two_temp_names_can_share_a_hyphen():
+    mentions = Mentions()
+    mentions.read(b"dsh-subprocess-1-2-0123456789ab-subprocess-3-4-0123456789ab-")
+    assert mentions.temp == {"1-2-0123456789ab", "3-4-0123456789ab"}
 
 
 def test_a_notice_that_the_assistant_only_repeats_makes_no_command_log_its_own():
