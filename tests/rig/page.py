@@ -10,19 +10,33 @@ Leaving `open_page` fails on any console error or uncaught exception. That inclu
 
 from __future__ import annotations
 
+import os
 import re
 import shutil
+import tempfile
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Literal
 
-from playwright.async_api import ConsoleMessage, Locator, Page, ViewportSize, async_playwright
+from playwright.async_api import (
+    Browser,
+    BrowserType,
+    ConsoleMessage,
+    Download,
+    Locator,
+    Page,
+    ViewportSize,
+    async_playwright,
+)
 
 from tests.rig.host import WAIT_SECONDS, Host
+from tests.support.systems import WINE
 
 # With only loopback up, Chromium reports "offline" and the client never connects.
 ALWAYS_ONLINE = "Object.defineProperty(Navigator.prototype, 'onLine', { get: () => true })"
 BUNDLE_LIST = re.compile(r"\?\?\S+,")  # one script URL can name fifty bundles
+NO_EXPLORER_ICON = r"404 .*/open-in-app/icon/explorer"  # DSH asks pwsh for it
 LAPTOP: ViewportSize = {"width": 1280, "height": 800}
 
 
@@ -46,7 +60,7 @@ async def open_page(
             record(f"{message.text} ({message.location['url']})")
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=find_chromium())
+        browser = await _browser(playwright.chromium)
         try:
             page = await browser.new_page(viewport=viewport, color_scheme=scheme, locale=locale)
             page.set_default_timeout(WAIT_SECONDS * 1000)
@@ -62,7 +76,8 @@ async def open_page(
             raise
         finally:
             await browser.close()
-    unexpected = [text for text in errors if not any(re.search(rule, text) for rule in allow)]
+    rules = [*allow, *([NO_EXPLORER_ICON] if WINE else [])]
+    unexpected = [text for text in errors if not any(re.search(rule, text) for rule in rules)]
     if unexpected:
         raise AssertionError("\n".join(["The page reported errors:", *unexpected]))
 
@@ -80,6 +95,19 @@ async def open_session_menu(page: Page, session_id: str) -> Locator:
     menu = page.get_by_role("menu")
     await menu.wait_for()
     return menu
+
+
+async def text_of(download: Download) -> str:
+    """By way of a copy, since the browser's own may be on another system."""
+    with tempfile.TemporaryDirectory() as folder:
+        await download.save_as(copy := Path(folder, "download"))
+        return copy.read_text("utf-8")
+
+
+async def _browser(chromium: BrowserType) -> Browser:
+    if address := os.environ.get("TEST_BROWSER"):  # under Wine, it is Linux's
+        return await chromium.connect(address)
+    return await chromium.launch(executable_path=find_chromium())
 
 
 def find_chromium() -> str | None:

@@ -26,7 +26,7 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Call, Json, Say
-from tests.rig.page import session_row
+from tests.rig.page import session_row, text_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -119,7 +119,7 @@ async def test_a_bulk_delete_needs_its_ticks_and_spares_the_pinned(host: Host) -
         await expect(bar(page)).to_contain_text("1 pinned session was left out")
         async with page.expect_download() as download:
             await button(bar(page), "Export as Markdown").click()
-        assert (await (await download.value).path()).read_text("utf-8").count("About Herd") >= 11
+        assert (await text_of(await download.value)).count("About Herd") >= 11
 
         await button(bar(page), "Delete permanently…").click()
         confirm = button(dialog(page), "Stop and delete")

@@ -23,6 +23,7 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Json
+from tests.rig.page import text_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -133,7 +134,7 @@ async def test_search_finds_the_words_and_opens_the_preview_there(small: tuple[H
             await button(page.locator(preview), "Export as Markdown").click()
         file = await download.value
         assert file.suggested_filename.endswith(".md")
-        assert session["first_prompt"] in Path(await file.path()).read_text("utf-8")
+        assert session["first_prompt"] in await text_of(file)
 
 
 async def test_subagents_unfold_and_the_keyboard_reaches_everything(
