@@ -6,6 +6,7 @@ from tests.rig.homes import make_home
 from tests.support.disk import dsh_files, eventually, marks, tree
 from tests.support.logs import frame, prompt, reply, write_image, write_session
 from tests.support.service import refused, stopped_service
+from tests.support.systems import needs_creation_times
 from tests.support.truth import CLASSES, found, right
 
 EVERYTHING = dict.fromkeys(CLASSES, True)
@@ -15,9 +16,14 @@ EVERYTHING = dict.fromkeys(CLASSES, True)
 async def test_the_scan_equals_the_truth(root, seed):
     truth = make_home(root, seed=seed)
     async with stopped_service(root) as service:
-        assert (await service.call("scanJunk"))["attachments"] == []  # all within their grace
         await service.call("setSettings", attachmentGraceHours=0)
         assert found(await service.call("scanJunk")) == right(truth)
+
+
+@needs_creation_times
+async def test_an_upload_that_was_just_copied_with_an_old_mtime_has_its_grace(truth, service):
+    assert truth["junk"]["orphan_attachments"]
+    assert (await service.call("scanJunk"))["attachments"] == []
 
 
 async def test_cleaning_takes_the_junk_and_only_the_junk(truth, home, start):

@@ -2,12 +2,10 @@
 
 import asyncio
 import json
-import sys
 import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -139,7 +137,6 @@ def test_with_dsh_stopped():
     run_state_machine_as_test(lambda: Bin(stopped_service), settings=limits)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the rig for the real DSH needs Linux")
 def test_inside_the_real_dsh():
     quiet = {"suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
     limits = settings(max_examples=3, stateful_step_count=25, **quiet)

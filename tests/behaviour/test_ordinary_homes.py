@@ -1,7 +1,6 @@
 """Homes as people really keep them."""
 
 import json
-import sys
 
 import pytest
 
@@ -9,8 +8,7 @@ from tests.rig.homes import make_home
 from tests.rig.plugin import running_bridge
 from tests.support.disk import marks, tree
 from tests.support.service import refused, stopped_service
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+from tests.support.systems import needs_links
 
 
 @pytest.fixture
@@ -37,7 +35,9 @@ ARRANGEMENTS = {
 }
 
 
-@pytest.mark.parametrize("arrangement", ARRANGEMENTS)
+@pytest.mark.parametrize(
+    "arrangement", [pytest.param(n, marks=[needs_links] * ("link" in n)) for n in ARRANGEMENTS]
+)
 async def test_everything_works_as_in_a_plain_home(truth, home, start, arrangement):
     ARRANGEMENTS[arrangement](home)
     session, logs = truth["sessions"][truth["cases"]["tree_root"]], tree(home / "sessions")
@@ -55,7 +55,6 @@ async def test_everything_works_as_in_a_plain_home(truth, home, start, arrangeme
     assert not (home / session["directory"]).exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the rig for the real DSH needs Linux")
 async def test_a_profile_can_move_the_sessions_and_storages(root, home):
     truth, patch = make_home(root / "made"), []
     for row, name in ("session-persistence-jsonl", "sessions"), ("storage-json", "storages"):

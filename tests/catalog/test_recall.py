@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 
 import pytest
 
@@ -10,6 +9,7 @@ from bridge.catalog import inventory
 from bridge.home import files
 from tests.support.logs import append, prompt, title, write_image, write_session
 from tests.support.service import stopped_service
+from tests.support.systems import needs_links
 
 
 async def rows(root):
@@ -55,8 +55,6 @@ async def test_a_log_that_its_folders_time_hides_keeps_its_blob(root, home, log,
 
 
 def link_in_its_place(home, path):
-    if sys.platform == "win32":
-        pytest.skip("links need a privilege")
     path.rename(home.parent / "moved")
     path.symlink_to(home.parent / "moved")
 
@@ -73,7 +71,9 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize(
+    "change", [pytest.param(n, marks=[needs_links] * ("linked" in n)) for n in CHANGES]
+)
 async def test_a_change_while_nothing_ran_shows_as_with_no_index(root, home, log, change):
     before = await rows(root)
     CHANGES[change](home, log)

@@ -15,8 +15,7 @@ from bridge.removal import quarantine
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
 from tests.support.service import refused, stopped_service
-
-needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege")
+from tests.support.systems import needs_links
 
 
 def empty(sessions):

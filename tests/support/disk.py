@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import inspect
 import json
+import mmap
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,7 @@ def tree(folder):
     """Every file below a folder, with a hash of its bytes."""
     paths = (path for path in Path(folder).rglob("*") if path.is_file())
     return {
-        path.relative_to(folder).as_posix(): hashlib.sha256(path.read_bytes()).hexdigest()
+        path.relative_to(folder).as_posix(): hashlib.sha256(_bytes_of(path)).hexdigest()
         for path in paths
     }
 
@@ -32,8 +33,19 @@ def files_holding(text, *folders):
     return [path for path in paths if needle in (bytes(path) + _content(path)).lower()]
 
 
+def _bytes_of(path):
+    with path.open("rb") as file:
+        with suppress(PermissionError):
+            return file.read()
+        # On Windows a lock, such as SQLite's, keeps readers out, but not a mapping.
+        if not path.stat().st_size:
+            return b""
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+            return mapped[:]
+
+
 def _content(path):
-    data = path.read_bytes()
+    data = _bytes_of(path)
     if path.suffix != ".zstd":
         return data
     return zstandard.ZstdDecompressor().decompressobj(read_across_frames=True).decompress(data)

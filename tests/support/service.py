@@ -1,6 +1,7 @@
 """The service in the test's own process, over HTTP, with the same `call` as the rig's host."""
 
-from contextlib import asynccontextmanager, contextmanager
+import logging
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +50,10 @@ async def stopped_service(root, make_host=StoppedHost):
     home.prepare()
     start_logging(home.log)
     cookie = f"{COOKIE}={grant(home)}"
-    async with open_maintenance(home, make_host(home)) as maintenance:
+    async with AsyncExitStack() as stack:
+        for file in logging.getLogger("bridge").handlers:
+            stack.callback(file.close)  # or Windows could not erase the home
+        maintenance = await stack.enter_async_context(open_maintenance(home, make_host(home)))
         await maintenance.resume_if_interrupted()
         async with TestClient(TestServer(make_app(maintenance))) as http:
             with blockbuster_ctx("bridge") as blockbuster:

@@ -1,7 +1,6 @@
 """Look at the adapter and its service from outside."""
 
 import json
-import sys
 
 import psutil
 
@@ -53,12 +52,3 @@ async def delete_a_session(host):
     assert is_stored(host, session)
     assert (await host.call("delete", sessionId=session, allowUnarchived=True))["deleted"]
     assert not is_stored(host, session) and session not in await host.sessions()
-
-
-def record_wrapper(home, instead_of_serving):
-    """Record an interpreter that runs a shell fragment before it becomes the service."""
-    wrapper = home.parent / "python"
-    lines = ["#!/bin/sh", f'case "$*" in *serve*) {instead_of_serving};; esac']
-    wrapper.write_text("\n".join([*lines, f'exec "{sys.executable}" "$@"']))
-    wrapper.chmod(0o755)
-    (home / "session-bridge/python.json").write_text(json.dumps({"python": str(wrapper)}))

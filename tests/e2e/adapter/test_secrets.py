@@ -1,24 +1,26 @@
 """What the service is given, what is written down, and where its traffic goes."""
 
 import asyncio
-import sys
 
 import aiohttp
 import msgspec
 
 from bridge.contract.methods import PREFIX
 from tests.cli.command import Command
-from tests.e2e.adapter.steps import delete_a_session, record_wrapper, service_process
-from tests.rig.plugin import install_plugin, running_bridge
+from tests.e2e.adapter.steps import delete_a_session, service_process
+from tests.rig.plugin import install_with_prelude, running_bridge
 from tests.support.disk import files_holding
 
 KEYS = {"DEEPSEEK_API_KEY": "sk-planted-1", "OPENAI_API_KEY": "sk-planted-2", "PIP_X": "sk-planted"}
 
 
 async def test_no_secret_is_in_the_environment_the_arguments_or_a_file(root, home):
-    await install_plugin(home)
     heard = root / "handshake"  # the only way to learn the adapter's key
-    record_wrapper(home, f'tee "{heard}" | "{sys.executable}" "$@"; exit')
+    overhear = f"""
+        import pathlib, sys
+        pathlib.Path({str(heard)!r}).write_bytes(sys.stdin.buffer.peek())
+    """
+    await install_with_prelude(home, overhear)
     async with running_bridge(root, install=False, env=KEYS) as host:
         await delete_a_session(host)
         script = await asyncio.to_thread(Command(home).value, "cookie")
@@ -59,9 +61,8 @@ async def test_proxy_variables_do_not_divert_loopback_traffic(root, home):
         names = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "WS_PROXY")
         env = {spelt: url for name in names for spelt in (name, name.lower())}
         env |= {"NODE_USE_ENV_PROXY": "1", "NO_PROXY": "", "no_proxy": ""}
-        await install_plugin(home)
         # Even a service that had them would not use them.
-        record_wrapper(home, "export " + " ".join(f"{n}={each}" for n, each in env.items()))
+        await install_with_prelude(home, f"import os; os.environ.update({env!r})")
         async with running_bridge(root, install=False, env=env):
             cli = Command(home)
             cli.env |= env

@@ -6,13 +6,12 @@ from tests.e2e.adapter.steps import (
     delete_a_session,
     is_gone,
     new_session,
-    record_wrapper,
     retry,
     service_process,
     settled,
 )
 from tests.rig.host import running_host
-from tests.rig.plugin import install_plugin, running_bridge, wait_until_live
+from tests.rig.plugin import install_with_prelude, running_bridge, wait_until_live
 from tests.support.disk import eventually
 from tests.support.service import refused
 
@@ -42,11 +41,16 @@ async def test_no_process_outlives_a_killed_dsh(root, home):
 
 
 async def test_dsh_works_while_the_service_cannot_start_and_retry_brings_it_up(root, home):
-    await install_plugin(home)
     starts, broken = root / "starts", root / "broken"
     broken.touch()
-    crash = f'date +%s.%N >>"{starts}"; [ -e "{broken}" ] && echo "No module msgspec" >&2 && exit 3'
-    record_wrapper(home, crash)
+    crash = f"""
+        import os, sys, time
+        with open({str(starts)!r}, "a") as starts:
+            print(time.time(), file=starts)
+        if os.path.exists({str(broken)!r}):
+            sys.exit("No module msgspec")
+    """
+    await install_with_prelude(home, crash)
     async with running_host(root) as host:
         status = await settled(host)
         assert await new_session(host) in await host.sessions()

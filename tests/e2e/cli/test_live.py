@@ -3,6 +3,7 @@
 import asyncio
 import json
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 
@@ -63,6 +64,7 @@ def visible_root():
         yield Path(folder).resolve()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it is about the sandbox that DSH has on Linux")
 @pytest.mark.skipif(REPOSITORY.is_relative_to("/tmp"), reason="the sandbox would hide the command")
 async def test_an_agents_sandboxed_shell_can_read_but_not_change(visible_root):
     async with running_bridge(visible_root) as host:

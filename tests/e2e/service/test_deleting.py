@@ -14,6 +14,7 @@ from tests.rig.model import Call, Hang, Say
 from tests.rig.plugin import running_bridge
 from tests.support.disk import dsh_files, eventually, files_holding, marks, tree
 from tests.support.service import refused
+from tests.support.systems import WINDOWS, WINE, needs_shell
 
 
 def image(seed):
@@ -21,8 +22,15 @@ def image(seed):
     return {"type": "image", "mediaType": "image/png", "data": data}
 
 
-def bash(command, **more):
-    return Call("bash", {"command": command, "description": "Run", **more})
+def shell(bash, pwsh=None, **more):
+    tool, command = ("pwsh", pwsh or bash) if WINDOWS else ("bash", bash)
+    return Call(tool, {"command": command, "description": "Run", **more})
+
+
+def overlong_search(root, word):
+    """A call whose result DSH spills into the temp folder. It needs no shell."""
+    (root / "project/haystack.txt").write_text(f"{word} {'and so on ' * 30}\n" * 1000)
+    return Call("grep", {"pattern": word})
 
 
 async def delete(host, session_id, **options):
@@ -46,7 +54,8 @@ async def test_no_file_holds_a_deleted_conversation(root):
         host.model.title = Say(f"Title {word}")
         host.model.script(
             "#plant",
-            bash(f"yes {word} | head -n 100000"),
+            overlong_search(root, word),
+            shell(f"yes {word} | head -n 100000", f"@('{word}') * 100000"),
             Call("schedule_create", {"title": word, "prompt": word, "after_seconds": 9000}),
             Call("subagent", {"description": word, "prompt": f"Task about {word}"}),
             Say(f"Answer {word}"),
@@ -55,6 +64,7 @@ async def test_no_file_holds_a_deleted_conversation(root):
         await host.prompt(session, f"#plant {word}", sent, image(1))
         await host.upload(session, "unsent.txt", f"Never sent {word}".encode())
         await until_idle(host, session)
+        (root / "project/haystack.txt").unlink()
         await host.rpc("workspace/pinSession", request={"sessionId": session})
         assert (await host.call("search", query=word, wait=True))["total"] == 2
         places = {path.relative_to(root).parts[1][:9] for path in files_holding(word, root)}
@@ -63,7 +73,7 @@ async def test_no_file_holds_a_deleted_conversation(root):
             "storages",
             "attachmen",
             "dsh-spill",
-            "dsh-subpr",
+            *([] if WINE else ["dsh-subpr"]),  # there DSH's shell does not run
             "session-b",
         }
         probe = await host.call("probe", sessionId=session)
@@ -101,7 +111,7 @@ async def test_the_bytes_reported_are_the_bytes_freed(root):
 
     async with running_bridge(root) as host:
         session = await host.create_session(await host.create_workspace())
-        host.model.script("#bulk", bash("seq 1 300000"))
+        host.model.script("#bulk", overlong_search(root, "a"), shell("seq 1 300000", "1..300000"))
         upload = await host.upload(session, "big.bin", random.Random(1).randbytes(3_000_000))
         await host.prompt(session, "#bulk", upload)
     async with running_bridge(root) as host:
@@ -124,13 +134,19 @@ async def test_a_fork_outlives_its_source(root):
     assert len(tree(host.home / "attachments")) == 1
 
 
-async def test_running_work_is_refused_unless_forced(root):
+@pytest.mark.parametrize(
+    "kinds",
+    [("#turn", "#approval", "#parent"), pytest.param(("#job",), marks=needs_shell)],
+    ids=" ".join,
+)
+async def test_running_work_is_refused_unless_forced(root, kinds):
     turn, child = Hang(), Hang()
     escalate = {"sandbox_permissions": "danger-full-access", "justification": "Needed"}
+    write = Call("write", {"file_path": str(root / "outside.txt"), "content": "", **escalate})
     work = {
         "#turn": ([turn], "session/running-work", "running"),
-        "#job": ([bash("sleep 600", run_in_background=True)], "session/running-work", "idle"),
-        "#approval": ([bash("true", **escalate)], "session/running-work", "waiting"),
+        "#job": ([shell("sleep 600", run_in_background=True)], "session/running-work", "idle"),
+        "#approval": ([write], "session/running-work", "waiting"),
         "#parent": (
             [Call("subagent", {"description": "Wait", "prompt": "#child"})],
             *("session/descendants-active", "idle"),
@@ -139,13 +155,15 @@ async def test_running_work_is_refused_unless_forced(root):
     async with running_bridge(root) as host:
         workspace = await host.create_workspace()
         host.model.script("#child", child)
-        for trigger, (steps, code, state) in work.items():
+        for trigger in kinds:
+            steps, code, state = work[trigger]
             session = await host.create_session(workspace)
             host.model.script(trigger, *steps)
             await host.prompt(session, trigger, wait=state == "idle")
             if state == "waiting":
                 await host.event("approval/request")
-            await {"#turn": turn, "#parent": child}.get(trigger, turn).reached.wait()
+            if hang := {"#turn": turn, "#parent": child}.get(trigger):
+                await hang.reached.wait()
             probe, marked = await host.call("probe", sessionId=session), marks(host.home)
             assert (probe["state"], probe["canStop"]) == (state, True)
             assert [each["code"] for each in probe["blockers"]] == [code]
