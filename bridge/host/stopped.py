@@ -74,7 +74,7 @@ class StoppedHost:
                 files.erase(path)
             for session_id, record in put.items():
                 if target := record_path(self._home, session_id):
-                    files.write_json(target, record)
+                    files.write_json(target, record, one_of_many=True)
 
         await asyncio.to_thread(edit)
 

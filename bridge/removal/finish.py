@@ -124,7 +124,7 @@ def _note(site: Site, entry: Entry, leftovers: Leftovers) -> int:
     note = site.home.pending / f"{entry.id}.json"
     try:
         if not note.exists():
-            with_reserve(site.home, lambda: files.write_json(note, leftovers))
+            with_reserve(site.home, lambda: files.write_json(note, leftovers, one_of_many=True))
         return 0
     except OSError as error:
         if not files.is_full(error):

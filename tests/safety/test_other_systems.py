@@ -18,9 +18,11 @@ from bridge.home import files, processes
 from bridge.home.layout import Home, Roots, extended, unextended
 from bridge.home.semaphore import holding_semaphore
 from bridge.home.services import other_services
+from tests.rig.homes.files import write_json
 from tests.rig.plugin import REPOSITORY
 from tests.safety.world import HEAD
-from tests.support.service import stopped_service
+from tests.support.logs import prompt, write_image, write_session
+from tests.support.service import run_job, stopped_service
 
 LOCK = "C:\\Users\\Zoë\\.dsh\\sessions\\--C-项目--\\Session-1\\session.lock"
 WAIT_TIMEOUT = 0x102
@@ -155,6 +157,20 @@ def test_many_files_share_one_flush_on_macos(root, mac):
         path.touch()
     files.sync(paths)
     assert mac.done == ["fsync"] * 20 + ["flush"]
+
+
+async def test_a_batch_needs_no_flush_for_each_session_on_macos(root, home, mac):
+    ids = [f"session-{number}" for number in range(40)]
+    for each in ids:
+        write_session(home, each, prompt("Look", write_image(home, each.encode())[1]))
+        record = home / f"storages/session_projcache/sessions/{each}.json"
+        write_json(record, {"version": 7, "record": {"rows": {}}})
+    async with stopped_service(root) as service:
+        for action in ("moveToBin", "restore", "delete"):
+            mac.done.clear()
+            assert len((await run_job(service, action, ids))["succeeded"]) == len(ids)
+            await service.maintenance.settle()
+            assert 0 < mac.done.count("flush") < len(ids) / 2, action
 
 
 def test_a_folder_is_removed_once_a_deleted_file_in_it_is_closed(root, monkeypatch):
