@@ -5,12 +5,15 @@ import asyncio
 import aiohttp
 import psutil
 
-from tests.e2e.adapter.steps import delete_a_session, service_process, settled
-from tests.e2e.versions.steps import new_session
+from tests.e2e.adapter.steps import delete_a_session, is_stored, service_process, settled
+from tests.e2e.versions.steps import delete, new_session
 from tests.rig.host import running_host
-from tests.rig.plugin import install_plugin, running_bridge
+from tests.rig.plugin import install_plugin, running_bridge, wait_until_live
 from tests.rig.versions import dressed_as, order
 from tests.support.disk import files_holding
+from tests.support.service import refused
+
+NO_WAY_IN = dressed_as("0.2.3", providers=False, token=False)
 
 
 async def cookie_of_the_service(host):
@@ -56,6 +59,16 @@ async def test_the_provider_lets_in_its_secret_and_nothing_else(root):
         assert not await order(host, "admitsFetchHeaders", cookie=f"{name}={other}")
 
 
+async def test_a_restarted_service_gets_a_new_secret_and_the_old_one_ends(root):
+    async with running_bridge(root, **dressed_as("0.2.3", token=False)) as host:
+        old, service = await cookie_of_the_service(host), service_process(host.home)
+        service.kill()
+        await asyncio.to_thread(service.wait, 30)
+        await wait_until_live(host)
+        new = await cookie_of_the_service(host)
+        assert [await status_with(host, "=".join(each)) for each in (old, new)] == [401, 200]
+
+
 async def test_the_token_address_alone_is_enough_among_other_entries(root):
     visits = []
 
@@ -74,9 +87,20 @@ async def test_the_token_address_alone_is_enough_among_other_entries(root):
     assert visits == []
 
 
-async def test_with_no_way_in_the_status_says_so_and_dsh_goes_on(root, home):
+async def test_with_no_way_in_dsh_goes_on_and_nothing_is_changed(root, home):
     await install_plugin(home)
-    async with running_host(root, **dressed_as("0.2.3", providers=False, token=False)) as host:
-        status = await settled(host)
-        assert (status["phase"], status["reason"]) == ("failed", "no-login")
-        assert await new_session(host) in await host.sessions()
+    async with running_host(root, **NO_WAY_IN) as host:
+        await settled(host)
+        session = await new_session(host)
+        diagnosis = await host.call("diagnose")
+        assert "login" in diagnosis["missingCapabilities"]
+        assert "changing" in diagnosis["featuresOff"]
+        with refused("host/unsupported"):
+            await delete(host, session)
+        assert is_stored(host, session) and session in await host.sessions()
+
+
+async def test_with_no_way_in_the_status_says_so(root, home):
+    await install_plugin(home)
+    async with running_host(root, **NO_WAY_IN) as host:
+        assert "login" in str(await settled(host))

@@ -65,13 +65,11 @@ async def test_undo_brings_back_the_row_its_side_and_its_reminders(host):
     async with open_window(host) as page:
         await show_session(page, session)
         await choose(page, session, "Move to bin")
-        # It asks first, since reminders would stop.
-        await button(page.locator(".sb-dialog"), "Move to bin").click()
         undo = button(toast(page, "Moved “Regretted” to the bin."), "Undo")
         await expect(undo).to_be_visible()
         await expect(session_row(page, session)).to_have_count(0)
         assert not is_stored(host, session) and not is_stored(host, side)
-        await page.screenshot(path=host.root / "binned.png", animations="disabled")
+        await page.screenshot(path=host.root / "binned.png")
 
         await undo.click()
         await expect(session_row(page, session)).to_contain_text("Regretted")

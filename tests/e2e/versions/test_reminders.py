@@ -11,6 +11,7 @@ from tests.e2e.versions.steps import (
     activity,
     aimed_at,
     delete,
+    hidden,
     id_of,
     new_session,
     new_word,
@@ -21,8 +22,10 @@ from tests.e2e.versions.steps import (
     until_no_trace,
 )
 from tests.rig.model import Call
-from tests.rig.versions import order
+from tests.rig.plugin import running_bridge
+from tests.rig.versions import dressed_as, order
 from tests.support.disk import files_holding
+from tests.support.service import stopped_service
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -95,6 +98,31 @@ async def test_a_restore_gives_every_row_back_and_dsh_can_use_them(host, working
     await order(host, "stop", sessionId=session)
     left = [row["status"] for row in stored(host, old | new).values()]
     assert sorted(left) == ["ended", "ended", "paused"]
+
+
+async def test_edit_deletes_them_when_the_table_is_out_of_reach(host):
+    session, other, word = await new_session(host), await new_session(host), new_word()
+    own = await plant(host, *old_rows(session, word), *await new_rows(host, session, word))
+    spared = await plant(host, *rows_that_only_name(session, other))
+    async with hidden(host, "schedule.serialize"):
+        await delete(host, session)
+    assert stored(host, own | spared) == spared
+    await until_no_trace(host, word)
+
+
+async def test_dsh_reads_the_file_that_was_changed_while_it_was_stopped(root, version):
+    async with running_bridge(root, **dressed_as(version)) as host:
+        doomed, regretted = await new_session(host), await new_session(host)
+        gone = await plant(host, *old_rows(doomed, "A"), *await new_rows(host, doomed, "A"))
+        kept = await plant(host, *old_rows(regretted, "B"), *await new_rows(host, regretted, "B"))
+        kept |= await plant(host, *rows_that_only_name(doomed, regretted))
+    async with stopped_service(root) as service:
+        await delete(service, doomed)
+        await service.call("moveToBin", sessionId=regretted)
+        await service.call("restore", sessionId=regretted)
+    async with running_bridge(root, **dressed_as(version)) as host:
+        assert stored(host, gone | kept) == kept
+        assert [await activity(host, each) for each in (doomed, regretted)] == [[], ["schedule"]]
 
 
 async def test_a_reminder_that_the_agent_set_goes_and_comes_back(host):

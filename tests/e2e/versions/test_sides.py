@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.e2e.agent.steps import Turn
 from tests.e2e.page.steps import is_stored, keep_busy
 from tests.e2e.versions.steps import (
     aimed_at,
@@ -116,6 +117,14 @@ async def test_a_subagent_of_one_goes_too(host):
     assert (plan["sideConversations"], plan["subagents"]) == (2, 1)
     assert len((await delete(host, source, force=True))["removed"]) == 4
     await until_no_trace(host, word)
+
+
+async def test_the_agent_of_one_cannot_delete_its_source(host):
+    family = await new_family(host, new_word())
+    turn = await Turn(host, "session_delete", sessionIds=family[:1], force=True).begin(family[2])
+    assert "session/self" in await turn.result()
+    assert not turn.was_asked
+    assert (await places(host, family))["disk"] == set(family)
 
 
 async def test_keeping_subagents_does_not_keep_them(host):

@@ -7,6 +7,7 @@ from tests.e2e.safety.traps import image
 from tests.e2e.versions.steps import delete, new_session, new_word, problems, until_no_trace
 from tests.rig.versions import order
 from tests.support.disk import files_holding
+from tests.support.service import refused
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -77,7 +78,8 @@ async def test_a_receipt_of_an_unknown_shape_is_named_and_blocks_nobody(host):
         await delete(host, doomed)
         assert not is_stored(host, doomed)
         # Nobody can tell which upload the receipt is for, so none may go.
-        await collect(host)
+        with refused("host/unknown-data"):
+            await collect(host)
         assert is_kept(host, word)
     finally:
         await order(host, "dropReceipts", sessionId=other)
