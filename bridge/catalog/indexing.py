@@ -33,7 +33,8 @@ def index_logs(store: Store, work: Iterable[Work]) -> Iterator[dict[str, Facts]]
     held: list[Update] = []
     deadline = time.monotonic() + _HELD_SECONDS
     for each in work:
-        held.append(_read(store, each))
+        with suppress(FileNotFoundError):
+            held.append(_read(store, each))
         if time.monotonic() > deadline:
             yield _commit(store, held)
             held, deadline = [], time.monotonic() + _HELD_SECONDS

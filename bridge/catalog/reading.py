@@ -1,9 +1,8 @@
 """Read a log once, for everything that the index keeps of it."""
 
-import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import BinaryIO, Self
+from typing import Self
 
 import msgspec
 
@@ -12,6 +11,7 @@ from bridge.home.events import Conversation, Outline
 from bridge.home.files import stamp_of
 from bridge.home.frames import MAGIC, Damage, Unreadable, batches
 from bridge.home.header import Header, is_compressed, read_header
+from bridge.home.log_file import LogFile
 from bridge.home.mentions import Mentions, named_in
 
 _TAIL = 16
@@ -62,17 +62,18 @@ class Reading:
 
     def __iter__(self) -> Iterator[tuple[int, list[Message]]]:
         try:
-            with open(self.path, "rb") as file:
-                info = os.fstat(file.fileno())
-                self.inode = info.st_ino
-                if stamp_of(info) != self.facts.stamp:
-                    yield from self._read(file, info.st_size)
-                    self.facts.stamp = stamp_of(info)
+            file = LogFile(self.path)
+            self.inode = file.info.st_ino
+            if stamp_of(file.info) != self.facts.stamp:
+                yield from self._read(file, file.info.st_size)
+                self.facts.stamp = stamp_of(file.info)
+        except FileNotFoundError:
+            raise  # it has been moved or deleted, which is no damage
         except OSError:
             # The stamp stays empty, so that the next look tries again.
             self.facts = msgspec.structs.replace(self.facts, stamp=b"", damage="corrupt", offset=0)
 
-    def _read(self, file: BinaryIO, size: int) -> Iterator[tuple[int, list[Message]]]:
+    def _read(self, file: LogFile, size: int) -> Iterator[tuple[int, list[Message]]]:
         if not self._can_resume(file, size):
             self._start_over(file)
         try:
@@ -86,26 +87,26 @@ class Reading:
         self.facts.attached = tuple(self.mentions.attached)
         self.facts.images = tuple(self.mentions.images.items())
 
-    def _can_resume(self, file: BinaryIO, size: int) -> bool:
+    def _can_resume(self, file: LogFile, size: int) -> bool:
         """DSH cuts off a torn or failed append, so a log does not only ever grow."""
         facts = self.facts
         if not 0 < facts.offset < size or facts.damage or facts.header is None:
             return False
         expected = facts.tail + (MAGIC if is_compressed(self.path) else b"")
         file.seek(facts.offset - len(facts.tail))
-        if file.read(len(expected)) != expected or read_header(self.path)[0] != facts.header:
+        if file.read(len(expected)) != expected or read_header(file)[0] != facts.header:
             return False
         file.seek(facts.offset)
         return True
 
-    def _start_over(self, file: BinaryIO) -> None:
+    def _start_over(self, file: LogFile) -> None:
+        self.facts, self.mentions = Facts(b"", *read_header(file)), Mentions()
         file.seek(0)
-        self.facts, self.mentions = Facts(b"", *read_header(self.path)), Mentions()
 
-    def _take(self, file: BinaryIO, *, salvage: bool) -> Iterator[tuple[int, list[Message]]]:
+    def _take(self, file: LogFile, *, salvage: bool) -> Iterator[tuple[int, list[Message]]]:
         facts = self.facts
         owner = facts.header.owner if facts.header else None
-        conversation = Conversation(facts.outline, owner, os.fstat(file.fileno()).st_size)
+        conversation = Conversation(facts.outline, owner, file.info.st_size)
         batch = b"\n"
         yield facts.outline.messages, []
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):
@@ -124,13 +125,13 @@ class Reading:
 
 def mentions_in(path: str) -> Mentions:
     reading = Reading(path)
-    for _ in reading:
-        pass
+    with suppress(FileNotFoundError):
+        for _ in reading:
+            pass
     return reading.mentions
 
 
 def search_log(path: str, wanted: set[str], *, salvage: bool) -> set[str]:
     """For a log that mentions too much for the index: which of these names does it hold?"""
-    with open(path, "rb") as file:
-        found = batches(file, compressed=is_compressed(path), salvage=salvage)
-        return {name for batch in found for name in named_in(batch, wanted)}
+    found = batches(LogFile(path), compressed=is_compressed(path), salvage=salvage)
+    return {name for batch in found for name in named_in(batch, wanted)}

@@ -14,6 +14,8 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
+from bridge.home.turns import turn_at
+
 T = TypeVar("T")
 StrPath = str | Path
 
@@ -139,12 +141,22 @@ def patiently(action: Callable[[], T], *, also: int | None = None) -> T:
     return action()
 
 
+def _past_our_readers(action: Callable[[], T], path: StrPath) -> T:
+    try:
+        return action()
+    except OSError as error:
+        if not is_busy(error):
+            raise
+    with turn_at(os.path.dirname(each) for each, _ in files_under(path)):
+        return patiently(action)
+
+
 def move(source: Path, target: Path) -> None:
     """Rename, and never over anything."""
     if os.path.lexists(target):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target))
     make_folder(target.parent)
-    patiently(lambda: os.rename(source, target))
+    _past_our_readers(lambda: os.rename(source, target), source)
 
 
 def make_folder(path: Path) -> None:
@@ -179,7 +191,7 @@ def erase(path: StrPath) -> int:
             # On Windows a file that is still open keeps its name until it is closed.
             patiently(lambda: os.rmdir(path), also=errno.ENOTEMPTY)
             return freed
-        patiently(lambda: _unlink(path, info))
+        _past_our_readers(lambda: _unlink(path, info), path)
     except FileNotFoundError:
         return 0
     return info.st_size if info.st_nlink == 1 else 0

@@ -13,6 +13,7 @@ from bridge.home import files
 from bridge.home.frames import Damage
 from bridge.home.header import NEWEST_FORMAT, Header, generation_of, read_header
 from bridge.home.layout import escape, project_key
+from bridge.home.log_file import LogFile
 
 LOCK_NAME = "session.lock"
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what file managers leave where they look
@@ -82,7 +83,7 @@ def is_shell(path: files.StrPath) -> bool:
 
 def header_from_disk(log: Log) -> tuple[Header | None, Damage | None]:
     try:
-        return read_header(log.path)
+        return read_header(LogFile(log.path, piece=4096))
     except OSError:
         return None, "no-header"
 

@@ -1,11 +1,12 @@
 """The bytes of a log, plain or zstandard, as batches of whole lines in bounded memory."""
 
-import os
 import threading
 from collections.abc import Iterator
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, cast
 
 import zstandard
+
+from bridge.home.log_file import LogFile
 
 MAGIC = b"\x28\xb5\x2f\xfd"
 MAX_LINE = 32 << 20
@@ -24,13 +25,13 @@ class Unreadable(Exception):
         self.reason = reason
 
 
-def batches(file: BinaryIO, *, compressed: bool, salvage: bool = False) -> Iterator[bytes]:
+def batches(file: LogFile, *, compressed: bool, salvage: bool = False) -> Iterator[bytes]:
     """Whole lines from the file's position on. Only the last batch can end in a torn line.
 
     A torn last frame is no error. Other damage raises `Unreadable`, unless `salvage` is set:
     that is slower, and carries on at the next frame.
     """
-    allowance = FREE_EXPANSION + MAX_EXPANSION * os.fstat(file.fileno()).st_size
+    allowance = FREE_EXPANSION + MAX_EXPANSION * file.info.st_size
     if not compressed:
         chunks: Iterator[bytes] = iter(lambda: file.read(_CHUNK), b"")
     else:
@@ -50,7 +51,7 @@ def batches(file: BinaryIO, *, compressed: bool, salvage: bool = False) -> Itera
         yield b"".join(pending)
 
 
-def first_frame(file: BinaryIO, limit: int) -> tuple[bytes, bool]:
+def first_frame(file: LogFile, limit: int) -> tuple[bytes, bool]:
     """The start of the first frame, up to about `limit`, and whether that is all of it."""
     frame, content = _PER_THREAD.decompressor.decompressobj(), b""
     try:
@@ -77,9 +78,9 @@ class _PerThread(threading.local):
 _PER_THREAD = _PerThread()
 
 
-def _decompressed(file: BinaryIO) -> Iterator[bytes]:
+def _decompressed(file: LogFile) -> Iterator[bytes]:
     reader = _decompressor().stream_reader(
-        file, read_size=_CHUNK, read_across_frames=True, closefd=False
+        cast(BinaryIO, file), read_size=_CHUNK, read_across_frames=True, closefd=False
     )
     try:
         while chunk := reader.read(_CHUNK):
@@ -88,7 +89,7 @@ def _decompressed(file: BinaryIO) -> Iterator[bytes]:
         raise Unreadable("corrupt") from None
 
 
-def _salvaged(file: BinaryIO) -> Iterator[bytes]:
+def _salvaged(file: LogFile) -> Iterator[bytes]:
     decompressor = _decompressor()
     while (start := _next_frame(file)) is not None:
         frame = decompressor.decompressobj()
@@ -98,15 +99,15 @@ def _salvaged(file: BinaryIO) -> Iterator[bytes]:
         except zstandard.ZstdError:
             pass
         if frame.eof:
-            file.seek(-len(frame.unused_data), os.SEEK_CUR)
+            file.seek(file.tell() - len(frame.unused_data))
         else:
             yield b"\n"
             file.seek(start + 1)
 
 
-def _next_frame(file: BinaryIO) -> int | None:
+def _next_frame(file: LogFile) -> int | None:
     while len(data := file.read(4096)) >= len(MAGIC):
         if (found := data.find(MAGIC)) >= 0:
-            return file.seek(found - len(data), os.SEEK_CUR)
-        file.seek(1 - len(MAGIC), os.SEEK_CUR)
+            return file.seek(file.tell() + found - len(data))
+        file.seek(file.tell() + 1 - len(MAGIC))
     return None

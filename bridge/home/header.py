@@ -1,6 +1,7 @@
 """A log's name and its first line."""
 
 import functools
+import io
 import re
 import sys
 from typing import Annotated, Literal, cast
@@ -10,6 +11,7 @@ import msgspec
 from bridge.contract.browsing import Kind
 from bridge.home.decoding import BAD_JSON, decode
 from bridge.home.frames import Damage, first_frame
+from bridge.home.log_file import LogFile
 
 NEWEST_FORMAT = 4
 LOG_NAME = re.compile(r"session(?:\.v([1-9]\d{0,8}))?\.jsonl(\.zstd)?")
@@ -67,13 +69,13 @@ def is_compressed(path: str) -> bool:
     return path.endswith(".zstd")
 
 
-def read_header(path: str) -> tuple[Header | None, Damage | None]:
+def read_header(file: LogFile) -> tuple[Header | None, Damage | None]:
     """The header, and why DSH would not list this log, if it would not."""
-    with open(path, "rb", buffering=4096) as file:
-        if is_compressed(path):
-            content, whole = first_frame(file, _MAX_HEADER)
-        else:
-            content, whole = file.readline(_MAX_HEADER), True
+    file.seek(0)
+    if is_compressed(file.path):
+        content, whole = first_frame(file, _MAX_HEADER)
+    else:
+        content, whole = io.BytesIO(file.read(_MAX_HEADER)).readline(), True
     line, newline, rest = content.partition(b"\n")
     try:
         header = decode(_DECODER, line)

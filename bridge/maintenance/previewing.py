@@ -24,6 +24,15 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>#&|~!])")
 
 
 async def preview(core: Core, request: Preview) -> Page:
+    try:
+        return await _preview(core, request)
+    except FileNotFoundError:  # it went to the bin, or came back, while it was being read
+        async with core.writer.turn:
+            pass
+        return await _preview(core, request)
+
+
+async def _preview(core: Core, request: Preview) -> Page:
     log, fault = await _current_log(core, request)
     facts, messages, complete = await asyncio.to_thread(
         _page, core.site.catalog.index, log, request

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from bridge.home import frames
 from bridge.home.frames import MAGIC, Unreadable, batches
 from bridge.home.header import read_header
+from bridge.home.log_file import LogFile
 from tests.support.logs import frame, header, line, prompt
 
 EVENTS = [header("s"), *(prompt(f"message {n} " * 20) for n in range(30))]
@@ -20,8 +21,7 @@ def log(tmp_path_factory):
 
 def read(log, data, **options):
     log.write_bytes(data)
-    with log.open("rb") as file:
-        return b"".join(batches(file, compressed=True, **options))
+    return b"".join(batches(LogFile(str(log), piece=999), compressed=True, **options))
 
 
 @given(st.integers(0, sum(map(len, FRAMES))), st.booleans())
@@ -43,7 +43,7 @@ def test_salvage_reads_the_frames_on_both_sides_of_damage(log, number, junk, at)
 def test_any_bytes_decode_or_are_called_unreadable(log, parts):
     data = b"".join(parts)
     salvaged = read(log, data, salvage=True)
-    assert read_header(str(log))[1] in (None, "no-header", "one-frame")
+    assert read_header(LogFile(str(log)))[1] in (None, "no-header", "one-frame")
     try:
         text = read(log, data)
     except Unreadable as damage:
@@ -65,8 +65,7 @@ def test_a_zeroed_tail_is_damage(log):
 
 def test_many_frames_are_all_read_in_small_batches(log):
     log.write_bytes(FRAMES[1] * 115_000)
-    with log.open("rb") as file:
-        sizes = [len(batch) for batch in batches(file, compressed=True)]
+    sizes = [len(batch) for batch in batches(LogFile(str(log)), compressed=True)]
     assert sum(sizes) == 115_000 * len(LINES[1])
     assert max(sizes) < 1 << 20
 
@@ -93,6 +92,6 @@ def test_a_line_at_the_limit_is_read_and_a_longer_one_refused(log):
 )
 def test_headers(log, data, damage):
     log.write_bytes(data)
-    found, reason = read_header(str(log))
+    found, reason = read_header(LogFile(str(log)))
     assert reason == damage
     assert (found and found.id) == (None if damage == "no-header" else "s")
