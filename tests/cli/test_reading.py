@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-import sys
 
 from rich.cells import cell_len
 

@@ -13,6 +13,8 @@ function isAskedByAdapter() {
 export function apply(ctx) {
   let hidden = []
   const prepared = new Set()
+  /** The hidden members that the adapter has asked for. */
+  const missed = new Set()
   /** What is held waits until it is let go: 'tool', or 'create' for each new agent. */
   const holds = new Map()
   const waiting = []
@@ -30,7 +32,7 @@ export function apply(ctx) {
       let value = owner[name]
       Object.defineProperty(owner, name, {
         configurable: true,
-        get: () => (hidden.includes(path) && isAskedByAdapter() ? undefined : value),
+        get: () => (hidden.includes(path) && isAskedByAdapter() ? void missed.add(path) : value),
         set(next) {
           value = next
         },
@@ -71,6 +73,7 @@ export function apply(ctx) {
     failWrites,
     hide: (paths) => (hidden = paths).forEach(hide),
     hold: (name) => void holds.set(name, Promise.withResolvers()),
+    missed: () => [...missed],
     waiting: () => waiting,
     letGo(name) {
       holds.get(name).resolve()

@@ -7,7 +7,7 @@ import pytest
 from tests.e2e.safety.traps import FOR_GOOD, outcome, quirk
 from tests.rig.plugin import REPOSITORY
 from tests.support.disk import eventually, files_holding, marks
-from tests.support.service import refused
+from tests.support.service import refused, run_job
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -26,20 +26,22 @@ HAS_ANOTHER_WAY = {
     "sessionController.listState": ["announceAdded"],
     "sessionPersistence.root": [],
     "sessionPersistence.coldLogMemo": [],
-    "connection.requestRejection": [],
+    "schedule.delete": ["dropReminders"],
 }
 STOPS_EVERY_CHANGE = {
     "sessionPersistence.root sessionPersistence.locate": ["sessionsRoot"],
     "storage.backend": ["storagesRoot"],
-    "storageDomain.get": ["editRecords", "putReminders"],
 }
+REMOVING = ["removing", "removingOpenSessions", "removingWithReminders", "restoringReminders"]
+ONLY_FOR_REMINDERS = ["dropRemindersUntold", "putReminders"]
 
 
 @pytest.fixture
 def hide(host):
-    async def hide(members, missing):
+    async def hide(members, missing, off=()):
         await quirk(host, "hide", members.split())
-        assert (await host.call("diagnose"))["missingCapabilities"] == missing
+        diagnosis = await host.call("diagnose")
+        assert (diagnosis["missingCapabilities"], diagnosis["featuresOff"]) == (missing, [*off])
 
     return hide
 
@@ -47,7 +49,8 @@ def hide(host):
 async def test_every_capability_is_taken_away_in_this_file(host, hide):
     await hide("", [])
     source = (REPOSITORY / "tests/e2e/safety/test_other_versions.py").read_text()
-    assert set((await host.call("diagnose"))["capabilities"]) <= set(re.findall(r'"(\w+)"', source))
+    capabilities = set((await host.call("diagnose"))["capabilities"]) - {"login"}  # in versions/
+    assert capabilities <= set(re.findall(r'"(\w+)"', source))
 
 
 @pytest.mark.parametrize("member", HAS_ANOTHER_WAY)
@@ -64,13 +67,14 @@ async def test_everything_still_works_without(host, workspace, new_subject, hide
     await host.prompt(subject.id, "Carry on")
     await host.call("delete", sessionId=subject.id, **FOR_GOOD)
     assert await subject.state(host) == "gone"
+    assert member in await quirk(host, "missed")
 
 
 async def test_every_change_is_refused_without_what_it_needs(host, new_subject, hide):
     await hide("", [])
     subject = await new_subject()
     for members, missing in STOPS_EVERY_CHANGE.items():
-        await hide(members, missing)
+        await hide(members, missing, ["changing", *REMOVING, "freeingUploads"])
         with refused("host/unsupported"):
             await host.call("delete", sessionId=subject.id, **FOR_GOOD)
         with refused("host/unsupported"):
@@ -79,12 +83,37 @@ async def test_every_change_is_refused_without_what_it_needs(host, new_subject, 
         assert await subject.state(host) == "whole"
 
 
+async def test_only_removals_need_the_cache_records(host, workspace, new_subject, hide):
+    await hide("", [])
+    subject, other = await new_subject(), await host.create_session(workspace)
+    await hide("storageDomain.get", ["editRecords", *ONLY_FOR_REMINDERS, "pauseWrites"], REMOVING)
+    with refused("host/unsupported"):
+        await host.call("delete", sessionId=subject.id, **FOR_GOOD)
+    assert (await run_job(host, "archive", [other]))["succeeded"] == [other]
+    assert await subject.state(host) == "whole"
+
+
+async def test_only_a_session_with_reminders_needs_a_way_to_drop_them(
+    host, workspace, new_subject, hide
+):
+    await hide("", [])
+    subject, other = await new_subject(), await host.create_session(workspace)
+    off = ["removingWithReminders", "restoringReminders"]
+    await hide("schedule.delete schedule.serialize", ["dropReminders", *ONLY_FOR_REMINDERS], off)
+    with refused("host/unsupported"):
+        await host.call("delete", sessionId=subject.id, **FOR_GOOD)
+    assert (await host.call("delete", sessionId=other, **FOR_GOOD))["deleted"]
+    assert await subject.state(host) == "whole"
+
+
 async def test_an_open_session_is_kept_if_dsh_cannot_be_made_to_let_go(host, new_subject, hide):
     await hide("", [])
     cold, subject = await new_subject(), await new_subject()
     await host.call("moveToBin", sessionId=cold.id)
     await host.call("restore", sessionId=cold.id)
-    await hide("fiber._disposables agents.detachEntered", ["release", "detach"])
+    await hide(
+        "fiber._disposables agents.detachEntered", ["release", "detach"], ["removingOpenSessions"]
+    )
     with refused("session/attached"):
         await host.call("delete", sessionId=subject.id, **FOR_GOOD)
     await host.call("delete", sessionId=cold.id, **FOR_GOOD)
@@ -95,7 +124,7 @@ async def test_an_open_session_is_kept_if_dsh_cannot_be_made_to_let_go(host, new
 async def test_no_reminder_is_taken_that_could_not_be_given_back(
     host, workspace, new_subject, hide, member
 ):
-    await hide(member, ["putReminders"])
+    await hide(member, ONLY_FOR_REMINDERS, ["restoringReminders"])
     idle, working = await new_subject(), await new_subject(working=True)
     assert [
         await outcome(host.call("moveToBin", sessionId=idle.id)),
@@ -108,7 +137,7 @@ async def test_no_reminder_is_taken_that_could_not_be_given_back(
 
 async def test_attachments_wait_while_unsent_uploads_cannot_be_seen(host, new_subject, hide):
     subject = await new_subject()
-    await hide("fileUploads.stagedFiles", ["unsentUploads"])
+    await hide("fileUploads.stagedFiles", ["unsentUploads"], ["freeingUploads"])
     blobs = files_holding(subject.word, host.home / "attachments")
     deleted = await host.call("delete", sessionId=subject.id, **FOR_GOOD)
     problems = await eventually(lambda: _problems(host))
