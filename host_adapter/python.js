@@ -26,6 +26,9 @@ const LIBRARIES = REQUIRED.match(/^\w+(?!.*;)/gm) ?? []
 const LOADS_LIBRARIES = `import ${LIBRARIES}`
 // Quick enough for every start, since it imports none of them.
 const HAS_LIBRARIES = `import importlib.util as it; exit(not all(map(it.find_spec, ${JSON.stringify(LIBRARIES)})))`
+// Such as `.cp312-win_amd64.pyd`: which wheels fit. A patch release keeps it, and so needs no network.
+const PRINTS_ABI = 'import importlib.machinery as it; print(it.EXTENSION_SUFFIXES[0])'
+const MINORS = [15, 14, 13, 12, 11]
 const STEP_MS = 15 * 60_000
 
 /**
@@ -48,7 +51,8 @@ export async function findPython(home, options, report, signal) {
 }
 
 /**
- * Commands, best first. Desktop's own Python may not load native wheels on macOS, so we go on.
+ * Commands, best first. Desktop's own Python may not load native wheels on macOS, and a new Python
+ * may have none yet, so we go on.
  * @param {string} home @param {Options} options
  */
 function candidates(home, options) {
@@ -57,9 +61,9 @@ function candidates(home, options) {
   const bundled = [process.env.DSH_PRIMARY_RUNTIME, process.argv[4], unpacked]
     .map((folder) => join(folder ?? '', 'dependencies', 'python', WINDOWS ? 'python.exe' : 'bin/python3'))
     .filter((path) => isAbsolute(path) && existsSync(path))
-  const named = ['python3', 'python', ...[15, 14, 13, 12, 11].map((minor) => `python3.${minor}`)]
+  const named = ['python3', 'python', ...MINORS.map((minor) => `python3.${minor}`)]
   const managed = ['uv', 'run', '--no-project', '--no-python-downloads', '--python', '>=3.11', 'python']
-  const launcher = WINDOWS ? [['py', '-3']] : []
+  const launcher = WINDOWS ? ['-3', ...MINORS.map((minor) => `-3.${minor}`)].map((flag) => ['py', flag]) : []
   return [...bundled.map((path) => [path]), ...launcher, ...named.map((name) => [name]), managed]
 }
 
@@ -70,9 +74,11 @@ function candidates(home, options) {
 async function prepared(venv, commands, options, report, signal) {
   const python = join(venv, WINDOWS ? 'Scripts/python.exe' : 'bin/python')
   const stampFile = join(venv, 'stamp')
-  const stamp = createHash('sha256').update(REQUIRED).update(options.python ?? '').digest('hex')
+  const wanted = createHash('sha256').update(REQUIRED).update(options.python ?? '').digest('hex')
+  // The Python under an environment can be upgraded in place, and Windows then keeps the old libraries in sight.
+  const stamp = async () => `${wanted} ${(await execute([python, '-I', '-B', '-c', PRINTS_ABI], signal)).printed}`
   const run = (/** @type {string[]} */ ...command) => failureOf(command, signal)
-  const isStamped = (await readFile(stampFile, 'utf8').catch(() => '')) === stamp
+  const isStamped = (await readFile(stampFile, 'utf8').catch(() => '')) === (await stamp())
   if (isStamped && !(await run(python, '-I', '-c', HAS_LIBRARIES))) return python
 
   let failure = new Failure('no-python', 'Python 3.11 or later, with venv, was not found.', true)
@@ -90,7 +96,7 @@ async function prepared(venv, commands, options, report, signal) {
     }
     error ||= await run(python, '-I', '-c', LOADS_LIBRARIES)
     if (!error) {
-      await writeFile(stampFile, stamp)
+      await writeFile(stampFile, await stamp())
       report('starting')
       return python
     }
@@ -100,14 +106,18 @@ async function prepared(venv, commands, options, report, signal) {
 }
 
 /** @param {string[]} command @param {AbortSignal} signal @returns {Promise<string>} empty if it worked */
-async function failureOf([program, ...args], signal) {
+const failureOf = async (command, signal) => (await execute(command, signal)).failure
+
+/** @param {string[]} command @param {AbortSignal} signal */
+async function execute([program, ...args], signal) {
   signal.throwIfAborted()
   const env = environment(pipSettings())
   const child = spawn(program, args, { env, signal, timeout: STEP_MS, windowsHide: true })
   child.stdin.destroy()
   const output = lastLines(child.stdout, child.stderr)
+  const printed = lastLines(child.stdout)
   const [code] = await once(child, 'close').catch((error) => [error.message])
-  return code === 0 ? '' : output() || `${program}: ${code}`
+  return { printed: printed(), failure: code === 0 ? '' : output() || `${program}: ${code}` }
 }
 
 /**

@@ -1,9 +1,11 @@
 """DSH's own ways to add a plugin, which then prepares an environment for itself."""
 
+import asyncio
 import json
 import os
 import shutil
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -19,13 +21,23 @@ from tests.e2e.adapter.steps import (
     settled,
     status,
 )
-from tests.e2e.install.steps import NAME, NEWER_PAGE, page_code, run
+from tests.e2e.install.steps import (
+    NAME,
+    NEWER_PAGE,
+    PREFIX_PYTHON,
+    VENV_PYTHON,
+    needs_git,
+    page_code,
+    put_python,
+    service_python,
+    version_of,
+)
 from tests.rig.host import find_dsh, running_host
 from tests.rig.plugin import running_bridge, wait_until_live
 from tests.support.disk import eventually
+from tests.support.systems import wine_lacks
 
 PREPARING_SECONDS = 300
-PYTHON = os.path.realpath(sys.executable)
 
 
 async def add_plugin(user, spec):
@@ -41,7 +53,7 @@ def only_on_path(user, *programs):
     """The user's environment on a machine that has nothing else."""
     (folder := user.root / "path").mkdir()
     for name in programs:
-        (folder / name).symlink_to(os.path.realpath(shutil.which(name, path=user.env["PATH"])))
+        shutil.copy(shutil.which(name, path=user.env["PATH"]), folder)
     return user.env | {"PATH": str(folder)}
 
 
@@ -55,14 +67,23 @@ async def prepares_itself(host):
 
     assert await eventually(is_settled, PREPARING_SECONDS) == {"ready"}, await status(host)
     await wait_until_live(host)
-    assert service_process(host.home).cmdline()[0] == f"{host.home}/session-bridge/venv/bin/python"
+    assert service_python(host.home) == host.home / "session-bridge/venv" / VENV_PYTHON
     return phases
 
 
-@pytest.mark.parametrize("package", ["folder", "git", "npm"])
+@pytest.mark.parametrize(
+    "package",
+    [
+        pytest.param("folder", marks=wine_lacks("junctions")),
+        pytest.param("git", marks=needs_git),
+        "npm",
+    ],
+)
 async def test_dsh_plugin_add(root, user, source, dist, package):
     specs = {"git": f"git+{source.as_uri()}", "npm": next(dist.glob("*.tgz"))}
     await add_plugin(user, specs.get(package) or shutil.copytree(source, root / "a clone"))
+    put_python(sys.base_prefix, root / "python")
+    user.env["PATH"] += f"{os.pathsep}{(root / 'python' / PREFIX_PYTHON).parent}"
     async with running_host(root, env=user.env) as host:
         await prepares_itself(host)
         await delete_a_session(host)
@@ -79,10 +100,8 @@ async def test_a_configured_python_with_the_libraries_needs_no_environment(root,
 async def test_a_pasted_tarball_installs_and_upgrades_live(root, home, user, source, newer):
     """As on Desktop: there is no git, and no Python but DSH's own."""
     shutil.make_archive(root / "newer", "gztar", root, newer.name)
-    run("git", "archive", "--prefix=main/", "-o", root / "main.tar.gz", "HEAD", cwd=source)
-    bundled = home / "dsh-runtimes/dsh-primary-runtime/dependencies/python/bin/python3"
-    bundled.parent.mkdir(parents=True)
-    bundled.symlink_to(PYTHON)
+    shutil.make_archive(root / "main", "gztar", source.parent, source.name)
+    put_python(sys.base_prefix, home / "dsh-runtimes/dsh-primary-runtime/dependencies/python")
     app = web.Application()
     app.router.add_static("/", root)
     env = only_on_path(user, "pnpm")
@@ -107,24 +126,42 @@ async def test_a_pasted_tarball_installs_and_upgrades_live(root, home, user, sou
         assert (home / "session-bridge/venv/stamp").stat().st_mtime == stamp.st_mtime
 
 
+async def test_the_environment_is_made_once_for_each_version_of_desktops_python(
+    root, home, user, dist, newer_python
+):
+    """An upgrade of Desktop puts another Python at the same path."""
+    await add_plugin(user, next(dist.glob("*.tgz")))
+    env = only_on_path(user) | {"DSH_PRIMARY_RUNTIME": str(root / "runtime")}
+    starts = [(sys.base_prefix, True), (newer_python, True), (newer_python, False)]
+    for prefix, is_made in starts:
+        put_python(prefix, bundled := root / "runtime/dependencies/python")
+        async with running_host(root, env=env) as host:
+            assert ("installing" in await prepares_itself(host)) == is_made
+            assert version_of(service_python(home)) == version_of(bundled / PREFIX_PYTHON)
+            await delete_a_session(host)
+
+
 async def test_with_no_python_and_then_no_network_the_commands_shown_mend_it(root, user, dist):
     await add_plugin(user, next(dist.glob("*.tgz")))
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        env = only_on_path(user) | {"PIP_NO_INDEX": "0", "PIP_FIND_LINKS": ""}
+        env = user.env | {"PIP_NO_INDEX": "0", "PIP_FIND_LINKS": ""}
+        env["PATH"] = str((root / "python" / PREFIX_PYTHON).parent)
         configure(root, indexUrl=f"http://127.0.0.1:{deaf.getsockname()[1]}/simple")
         async with running_host(root, env=env) as host:
             assert (await settled(host))["reason"] == "no-python"
             assert await new_session(host) in await host.sessions()
 
-            (root / "path/python3").symlink_to(PYTHON)
+            put_python(sys.base_prefix, root / "python")
             await retry(host)
             failed = await settled(host, PREPARING_SECONDS)
             assert failed["reason"] == "install-failed" and "connection" in failed["detail"]
 
             del user.env["DSH_HOME"]
             for command in failed["commands"]:
-                await user.types("sh", "-c", command)
+                await asyncio.to_thread(
+                    subprocess.run, command, shell=True, check=True, env=user.env
+                )
             await retry(host)
             await wait_until_live(host)
             await delete_a_session(host)

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from uv import find_uv_bin
 
 from bridge.home.bundle import version
 from tests.e2e.adapter.steps import (
@@ -12,26 +13,45 @@ from tests.e2e.adapter.steps import (
     service_process,
     status,
 )
-from tests.e2e.install.steps import NAME, NEWER_PAGE, build, page_code
+from tests.e2e.install.steps import (
+    NAME,
+    NEWER_PAGE,
+    PREFIX_PYTHON,
+    build,
+    needs_git,
+    page_code,
+    service_python,
+    version_of,
+)
 from tests.rig.host import running_host
 from tests.rig.plugin import running_bridge, wait_until_live
 from tests.support.disk import eventually
 from tests.support.service import refused
 
 
-@pytest.mark.parametrize("package", ["wheel", "git"])
+@pytest.mark.parametrize("package", ["wheel", pytest.param("git", marks=needs_git)])
 @pytest.mark.parametrize("tool", ["pip", "pipx", "uv"])
 async def test_a_fresh_installation_deletes_a_session(root, user, wheel, source, tool, package):
     await user.installs(tool, wheel if package == "wheel" else f"git+{source.as_uri()}")
     await user.types("dsh-sessions", "install")
     async with running_bridge(root, install=False) as host:
         await delete_a_session(host)
-        assert service_process(host.home).cmdline()[0].startswith(str(root / "user"))
+        assert service_python(host.home).is_relative_to(root / "user")
         assert "FAULT" not in await user.types("dsh-sessions", "diagnose")
 
 
+@pytest.mark.parametrize("tool", ["pip", "uv"])
+async def test_the_newer_python_needs_no_compiler(root, user, wheel, newer_python, tool):
+    user.env["UV_PYTHON"] = str(newer_python / PREFIX_PYTHON)
+    await user.installs(tool, wheel)
+    await user.types("dsh-sessions", "install")
+    async with running_bridge(root, install=False) as host:
+        await delete_a_session(host)
+        assert version_of(service_python(host.home)) == version_of(user.env["UV_PYTHON"])
+
+
 def test_a_throwaway_environment_is_refused(user, wheel):
-    command = ["uv", "tool", "run", "--from", wheel, "dsh-sessions", "install"]
+    command = [find_uv_bin(), "tool", "run", "--from", wheel, "dsh-sessions", "install"]
     ran = subprocess.run(command, env=user.env, capture_output=True, text=True)
     assert (ran.returncode, "temporary" in ran.stderr) == (1, True), ran.stderr
 

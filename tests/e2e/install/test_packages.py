@@ -4,7 +4,7 @@ import json
 import tarfile
 import zipfile
 
-from tests.e2e.install.steps import run
+from tests.e2e.install.steps import needs_git, needs_npm, run
 
 PLUGIN = ("client_bundle", "cordis.patch.yml", "host_adapter", "icon.svg", "locale", "package.json")
 BUILDING = ("bridge", "LICENSE", "README.md", "pyproject.toml", "requirements.txt")
@@ -19,6 +19,7 @@ def members(archive):
         return {name.partition("/")[2] for name in tar.getnames()}
 
 
+@needs_git
 def test_the_wheel_holds_the_service_and_the_plugin(source, wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name for name in archive.namelist() if ".dist-info/" not in name}
@@ -26,11 +27,14 @@ def test_the_wheel_holds_the_service_and_the_plugin(source, wheel):
     assert names == tracked(source, "bridge") | bundle
 
 
+@needs_git
 def test_the_sdist_holds_what_builds_the_wheel(source, dist):
     (sdist,) = dist.glob("*.tar.gz")
     assert members(sdist) == tracked(source, *PLUGIN, *BUILDING, ".gitignore") | {"PKG-INFO"}
 
 
+@needs_git
+@needs_npm
 def test_the_npm_tarball_holds_the_plugin_and_what_builds_the_wheel(source, dist):
     (tarball,) = dist.glob("*.tgz")
     assert members(tarball) == tracked(source, *PLUGIN, *BUILDING, "README*")
