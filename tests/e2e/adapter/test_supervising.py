@@ -2,6 +2,8 @@
 
 import itertools
 
+from bridge.home.layout import Home
+from bridge.home.services import other_services
 from tests.e2e.adapter.steps import (
     delete_a_session,
     is_gone,
@@ -14,6 +16,7 @@ from tests.rig.host import running_host
 from tests.rig.plugin import install_with_prelude, running_bridge, wait_until_live
 from tests.support.disk import eventually
 from tests.support.service import refused
+from tests.support.systems import WINDOWS
 
 
 async def test_a_killed_service_is_started_again_and_ends_with_dsh(root, home):
@@ -26,6 +29,8 @@ async def test_a_killed_service_is_started_again_and_ends_with_dsh(root, home):
         second = service_process(home)
     assert second.pid != first.pid
     await eventually(lambda: is_gone(second))
+    if WINDOWS:  # there both are ended outright, and whoever looks next clears up
+        assert other_services(Home.find(str(home))) == []
     assert not list(home.glob("session-bridge/services/*"))
 
 
