@@ -42,8 +42,9 @@ def install(run: Run, profile: str) -> None:
     if profile == "desktop":  # the app owns that profile
         text = f"In DSH, open Plugins, choose Add plugin, and paste:\n{bundle_folder()}"
     else:
-        add_to_profile(run.home, profile)
         text = f"Installed into the {profile} profile of {run.home.roots.home}."
+        if not add_to_profile(run.home, profile):
+            text += "\nThis disk has no links, so it is a copy. Run this again after each upgrade."
     answer = {"profile": profile, "bundle": str(bundle_folder()), "python": sys.executable}
     run.show(answer, lambda _: click.echo(text))
 

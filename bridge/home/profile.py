@@ -38,7 +38,8 @@ def recorded_interpreter(home: Home) -> str | None:
     return None
 
 
-def add_to_profile(home: Home, profile: str) -> None:
+def add_to_profile(home: Home, profile: str) -> bool:
+    """Returns whether it is linked. A copy does not follow an upgrade by itself."""
     folder = _folder_of(home, profile)
     if profile != "web" and not (folder / "package.json").exists():
         raise InstallFailed(reason=f"There is no profile {profile}. Start DSH with it once.")
@@ -46,7 +47,8 @@ def add_to_profile(home: Home, profile: str) -> None:
         bundles = manifest.setdefault("dsh", {}).setdefault("profile", {}).setdefault("bundles", [])
         bundles += [NAME] * (NAME not in bundles)
         manifest.setdefault("dependencies", {})[NAME] = f"link:{bundle_folder().as_posix()}"
-        _link(folder / "node_modules" / NAME, bundle_folder())
+        _link(package := folder / "node_modules" / NAME, bundle_folder())
+    return package.samefile(bundle_folder())
 
 
 def remove_from_profile(home: Home, profile: str) -> None:

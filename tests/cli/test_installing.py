@@ -11,7 +11,7 @@ from bridge.home.profile import add_to_profile
 from tests.cli.command import PROGRAM
 from tests.support.disk import tree
 from tests.support.logs import prompt, write_session
-from tests.support.systems import WINDOWS
+from tests.support.systems import WINDOWS, WINE
 
 NAME = "dsh-session-bridge"
 THEIRS = {
@@ -37,7 +37,9 @@ def faults(cli):
 def test_both_are_safe_to_repeat_and_keep_the_users_settings(cli):
     profile = write_profile(cli.home, json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n")
     before = tree(profile)
-    cli("install")
+    said = cli("install").stdout
+    is_copy = not (profile / "node_modules" / NAME).samefile(bundle_folder())
+    assert ("after each upgrade" in said) == is_copy == WINE
     once = (profile / "package.json").read_bytes()
     cli("install")
     assert (profile / "package.json").read_bytes() == once
@@ -55,8 +57,7 @@ def test_a_disk_without_links_gets_a_copy_which_the_next_install_renews(cli, mon
     monkeypatch.setattr("_winapi.CreateJunction" if WINDOWS else "pathlib.Path.symlink_to", refuse)
     profile = write_profile(cli.home, json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n")
     before, copy = tree(profile), profile / "node_modules" / NAME
-    add_to_profile(Home.find(str(cli.home)), "web")
-    assert not copy.samefile(bundle_folder())
+    assert not add_to_profile(Home.find(str(cli.home)), "web")
     (copy / "host_adapter/of-an-older-version.js").touch()
     add_to_profile(Home.find(str(cli.home)), "web")
     for name in ("host_adapter", "client_bundle", "locale"):
