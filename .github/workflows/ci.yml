@@ -19,8 +19,10 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
         python: ["3.11", "3.13"]
+        include:
+          - { os: windows-latest, python: "3.12" } # the one that DSH Desktop bundles
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v5
         with:
@@ -39,10 +41,11 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           bash .ci/run
 
-      # The rig that boots the real DSH is for Linux only.
-      - name: Test without the real DSH
+      - name: Test everything
         if: runner.os != 'Linux'
         shell: bash
         run: |
           python -m pip install -e '.[dev]'
-          python -m pytest tests --ignore tests/e2e --ignore tests/rig
+          python -m playwright install chromium
+          npm install --no-package-lock --no-audit --no-fund
+          python -m pytest -n 2 --dist loadfile -rs
