@@ -192,7 +192,10 @@ export const PRIVATE = {
   /** `edit` writes the reminder's title into the logs of the other sessions that it involves. */
   dropRemindersUntold: (ctx) =>
     changingReminders(ctx, async (stored, { reminders }) => {
-      for (const { id } of reminders) await stored.delete(id)
+      for (const { id, sessionId } of reminders) {
+        const row = stored.get(id) // it may have been given to another session since it was read
+        if ((row?.target ?? row)?.sessionId === sessionId) await stored.delete(id)
+      }
     }),
 
   /** Under their old ids, which their session's log names. Gives those that this DSH refuses. */
