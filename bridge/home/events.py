@@ -127,6 +127,8 @@ class Conversation:
         text = _text_of(blocks) or " ".join(
             f"[{block.attachment.name or block.type}]" for block in blocks if block.attachment
         )
+        if not blocks:  # what "Continue" sends after a failure
+            return None
         self.outline.first_prompt = self.outline.first_prompt or text[:MAX_FIRST_PROMPT] or None
         self.outline.prompted_at = time
         return Message("user", text, time)

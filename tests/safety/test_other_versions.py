@@ -8,7 +8,7 @@ import pytest
 
 from tests.safety.world import HEAD, SINGLE
 from tests.support.disk import dsh_files, files_holding
-from tests.support.logs import prompt, write_image, write_session
+from tests.support.logs import event, prompt, write_image, write_session
 from tests.support.service import refused, run_job, stopped_service
 
 
@@ -169,8 +169,10 @@ async def test_keeping_subagents_keeps_no_copy_of_the_history(sides, home, servi
     assert [path.name for path in home.glob("sessions/*/*")] == ["helper"]
 
 
-async def test_a_prompt_from_a_chat_app_is_a_prompt(home, service):
-    write_session(home, "a", prompt("From my phone", source="im"))
+async def test_a_prompt_from_a_chat_app_is_a_prompt_and_an_empty_one_is_none(home, service):
+    carry_on = event("user/message", content=[], source={"kind": "user"})
+    write_session(home, "a", prompt("From my phone", source="im"), carry_on)
+    assert (await service.call("preview", sessionId="a"))["total"] == 1
     assert (await service.call("list", wait=True))["items"][0]["firstPrompt"] == "From my phone"
 
 

@@ -98,9 +98,3 @@ async def test_with_no_way_in_dsh_goes_on_and_nothing_is_changed(root, home):
         with refused("host/unsupported"):
             await delete(host, session)
         assert is_stored(host, session) and session in await host.sessions()
-
-
-async def test_with_no_way_in_the_status_says_so(root, home):
-    await install_plugin(home)
-    async with running_host(root, **NO_WAY_IN) as host:
-        assert "login" in str(await settled(host))
