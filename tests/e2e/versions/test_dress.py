@@ -62,6 +62,13 @@ async def test_a_stop_deletes_only_active_reminders(host):
     assert list(stored(host, rows).values()) == others
 
 
+async def test_a_table_deletes_many_and_counts_those_that_it_had(host):
+    rows = await plant(host, reminder(), reminder())
+    keys = [*rows, *rows, "unknown"]
+    assert await order(host, "deleteMany", domain="schedule", table="tasks", keys=keys) == 2
+    assert stored(host, rows) == {}
+
+
 async def test_an_unparsed_old_row_breaks_every_session(host):
     row = reminder(sessionId="one", status="active")
     await order(host, "putUnparsedReminder", row=row)

@@ -9,9 +9,9 @@ import { dressUploads } from './uploads.js'
 export const inject = [...earlier.inject, 'attachments', 'fileUploads', 'sessionController']
 
 export async function apply(ctx, config) {
-  dressCore(ctx)
   takeOrders(ctx, {
     ...(await earlier.dress(ctx)),
+    ...dressCore(ctx),
     ...(await dressLogin(ctx, config)),
     ...dressSides(ctx),
     ...dressUploads(ctx),

@@ -18,4 +18,5 @@ export function dressCore(ctx) {
       return present.length
     })
   }
+  return { deleteMany: ({ domain, table, keys }) => ctx.storageDomain.get(domain).table(table).deleteMany(keys) }
 }
