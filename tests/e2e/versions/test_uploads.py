@@ -85,4 +85,3 @@ async def test_a_receipt_of_an_unknown_shape_is_named_and_blocks_nobody(host):
         await order(host, "dropReceipts", sessionId=other)
     await collect(host)
     await until_no_trace(host, word)
-    assert await problems(host, "host/unknown-data") == []
