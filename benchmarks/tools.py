@@ -14,8 +14,8 @@ import aiohttp
 import psutil
 
 from bridge.contract.methods import COOKIE, PREFIX
-from bridge.home.grants import grant
-from bridge.home.layout import Home
+from bridge.dsh.layout import Home
+from bridge.state.grants import grant
 from tests.rig.plugin import running_bridge
 
 HERE = Path(__file__).parent

@@ -16,11 +16,11 @@ from bridge.catalog.memory import Trimmer
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
 from bridge.contract.base import Brief, Progress
-from bridge.home.events import Outline
-from bridge.home.folders import Folder, Log
-from bridge.home.layout import Home
-from bridge.home.records import cached_title
-from bridge.host.base import Resident
+from bridge.dsh.folders import Folder, Log
+from bridge.dsh.host.base import Resident
+from bridge.dsh.layout import Home
+from bridge.dsh.records import cached_title
+from bridge.log.conversation import Outline
 
 SWEEP_SECONDS = 5.0
 GLANCE_SECONDS = 1.0

@@ -12,12 +12,12 @@ from bridge.catalog.reading import Facts, mentions_in
 from bridge.catalog.store import IndexLost, Store
 from bridge.catalog.workers import Workers, cost_of
 from bridge.contract.browsing import Match, Message
-from bridge.home import files
-from bridge.home.folders import Folder, Log, header_from_disk
-from bridge.home.frames import Damage
-from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, Header
-from bridge.home.layout import Home
-from bridge.home.mentions import Mentions
+from bridge.disk import files
+from bridge.dsh.folders import Folder, Log, header_from_disk
+from bridge.dsh.layout import Home
+from bridge.log.frames import Damage
+from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, Header
+from bridge.log.mentions import Mentions
 
 SMALL_JOB = 24 << 20
 _REST_SECONDS = 10.0

@@ -13,8 +13,8 @@ from bridge.catalog.passages import passages_of
 from bridge.catalog.reading import Facts, Reading
 from bridge.catalog.store import Store, Update
 from bridge.contract.browsing import Message
-from bridge.home.events import Outline
-from bridge.home.folders import inspect
+from bridge.dsh.folders import inspect
+from bridge.log.conversation import Outline
 
 _HELD_CHARACTERS = 2_000_000
 _HELD_SECONDS = 0.1

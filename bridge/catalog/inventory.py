@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from bridge.catalog.index import Index
 from bridge.catalog.snapshot import Project, Snapshot
-from bridge.home import files
-from bridge.home.folders import Folder, inspect
-from bridge.home.layout import Home
+from bridge.disk import files
+from bridge.dsh.folders import Folder, inspect
+from bridge.dsh.layout import Home
 
 SEGMENTS = ".segments"  # where a later DSH can keep its sessions in SQLite
 

@@ -7,12 +7,12 @@ from typing import Self
 import msgspec
 
 from bridge.contract.browsing import Message
-from bridge.home.events import Conversation, Outline
-from bridge.home.files import stamp_of
-from bridge.home.frames import MAGIC, Damage, Unreadable, batches
-from bridge.home.header import Header, is_compressed, read_header
-from bridge.home.log_file import LogFile
-from bridge.home.mentions import Mentions, named_in
+from bridge.disk.files import stamp_of
+from bridge.log.conversation import Conversation, Outline
+from bridge.log.file import LogFile
+from bridge.log.frames import MAGIC, Damage, Unreadable, batches
+from bridge.log.header import Header, is_compressed, read_header
+from bridge.log.mentions import Mentions, named_in
 
 _TAIL = 16
 

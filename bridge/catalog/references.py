@@ -13,14 +13,14 @@ from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.store import IndexLost
 from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableLog, UnreadArchive, UnsupportedFormat
-from bridge.home import files
-from bridge.home.elsewhere import look_elsewhere, named_in_stores
-from bridge.home.folders import Folder, Log
-from bridge.home.frames import Unreadable
-from bridge.home.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
-from bridge.home.layout import Home
-from bridge.home.mentions import sketch_of
-from bridge.home.settings import read_settings
+from bridge.disk import files
+from bridge.dsh.elsewhere import look_elsewhere, named_in_stores
+from bridge.dsh.folders import Folder, Log
+from bridge.dsh.layout import Home
+from bridge.log.frames import Unreadable
+from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
+from bridge.log.mentions import sketch_of
+from bridge.state.settings import read_settings
 
 PURGING = ".purging"
 

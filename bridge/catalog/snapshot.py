@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bridge.home.folders import Folder, Log
-from bridge.home.header import Header
-from bridge.home.layout import escape, is_named_as_session, unescape
+from bridge.dsh.folders import Folder, Log
+from bridge.dsh.layout import escape, is_named_as_session, unescape
+from bridge.log.header import Header
 
 
 @dataclass

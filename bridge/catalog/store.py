@@ -15,8 +15,8 @@ import msgspec
 from bridge.catalog.passages import Passage, decode_messages
 from bridge.catalog.reading import Facts
 from bridge.contract.browsing import Message
-from bridge.home import files
-from bridge.home.mentions import Mentions
+from bridge.disk import files
+from bridge.log.mentions import Mentions
 
 VERSION = 3
 

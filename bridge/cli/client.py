@@ -5,9 +5,9 @@ from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from bridge.contract.base import Answer, Request
-from bridge.home import grants
-from bridge.home.layout import Home
-from bridge.home.services import other_services
+from bridge.dsh.layout import Home
+from bridge.state import grants
+from bridge.state.services import other_services
 
 
 class Client(Protocol):

@@ -13,10 +13,10 @@ from bridge.contract.base import Model
 from bridge.contract.browsing import List
 from bridge.contract.cleaning import Diagnose, Diagnosis, Feature
 from bridge.contract.errors import HomeMaybeShared, Problem
-from bridge.home.bundle import version
-from bridge.home.layout import Home
-from bridge.home.profile import profiles_with_plugin, recorded_interpreter
-from bridge.home.services import other_services
+from bridge.dsh.layout import Home
+from bridge.install.profile import profiles_with_plugin, recorded_interpreter
+from bridge.package import version
+from bridge.state.services import other_services
 
 _INSTALL = "Run `dsh-sessions install`."
 _FEATURES: dict[Feature, str] = {
@@ -75,7 +75,7 @@ def _interpreter(home: Home) -> Check:
         return _check(
             "interpreter", has_own, "the plugin's own" if has_own else "none recorded", _INSTALL
         )
-    program = "import bridge.api.service, bridge.home.bundle as it; print(it.version())"
+    program = "import bridge.service.main, bridge.package as it; print(it.version())"
     try:
         ran = subprocess.run(
             [python, "-P", "-c", program], capture_output=True, text=True, timeout=60
@@ -90,7 +90,7 @@ def _interpreter(home: Home) -> Check:
 
 
 def _running(home: Home, diagnosis: Diagnosis) -> list[Check]:
-    from bridge.home.processes import dsh_process
+    from bridge.dsh.processes import dsh_process
 
     if diagnosis.host == "stopped":
         if other_services(home):

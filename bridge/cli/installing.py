@@ -6,20 +6,21 @@ import time
 
 import click
 
-from bridge.api.lean import slim_down
 from bridge.cli.run import Run, runs
 from bridge.cli.terminal import counted
 from bridge.contract.errors import HomeReadOnly, HomeShared, InstallFailed, ServiceUnavailable
 from bridge.contract.methods import COOKIE
-from bridge.home import files, grants
-from bridge.home.bundle import bundle_folder
-from bridge.home.profile import (
+from bridge.disk import files
+from bridge.install.profile import (
     add_to_profile,
     profiles_with_plugin,
     record_interpreter,
     remove_from_profile,
 )
-from bridge.home.services import other_services
+from bridge.package import bundle_folder
+from bridge.service.lean import slim_down
+from bridge.state import grants
+from bridge.state.services import other_services
 
 _UNLOAD_SECONDS = 8.0
 
@@ -112,6 +113,6 @@ def serve(run: Run) -> None:
     for other in other_services(run.home.require()):
         raise HomeShared(pid=other.pid)  # a second service would make both refuse every change
     slim_down()
-    from bridge.api import service
+    from bridge.service import main as service
 
     service.serve(run.home)

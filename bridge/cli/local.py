@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager, suppress
 
 from bridge.contract.base import Answer, Request
-from bridge.home.layout import Home
-from bridge.home.logging import silence_libraries
-from bridge.host.stopped import StoppedHost
-from bridge.maintenance.app import Maintenance, open_maintenance
+from bridge.disk.logging import silence_libraries
+from bridge.dsh.host.stopped import StoppedHost
+from bridge.dsh.layout import Home
+from bridge.usecases.app import Maintenance, open_maintenance
 
 
 class LocalClient:

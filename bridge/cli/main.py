@@ -12,7 +12,7 @@ import click
 
 from bridge.cli import binning, browsing, cleaning, diagnosing, installing, removing, settings
 from bridge.cli.run import home_option, json_option
-from bridge.home.bundle import version
+from bridge.package import version
 
 PROGRAM = "dsh-sessions"
 

@@ -19,7 +19,7 @@ from bridge.contract.base import Answer, Notice, Request
 from bridge.contract.browsing import List, ResolveIds
 from bridge.contract.envelope import Relayed, encode_error, encode_value
 from bridge.contract.errors import DiskError, HomeReadOnly, Problem
-from bridge.home.layout import Home
+from bridge.dsh.layout import Home
 
 T = TypeVar("T")
 

@@ -7,11 +7,11 @@ from bridge.catalog.references import referenced, referenced_in
 from bridge.catalog.store import IndexLost
 from bridge.contract.cleaning import Finding
 from bridge.contract.errors import AttachmentInUse, Problem
-from bridge.home import files
-from bridge.home.blobs import DIGEST, find_blobs, stored_digests
-from bridge.home.settings import read_settings
+from bridge.disk import files
+from bridge.dsh.blobs import DIGEST, find_blobs, stored_digests
 from bridge.junk.base import Fixed, JunkClass, Survey
 from bridge.removal.collector import collect
+from bridge.state.settings import read_settings
 
 _LONGEST_UPLOAD_PAUSE = 3600
 

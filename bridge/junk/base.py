@@ -11,12 +11,12 @@ from bridge.catalog.snapshot import Snapshot
 from bridge.contract.base import Actor, Notice
 from bridge.contract.cleaning import Finding, JunkName
 from bridge.contract.errors import Problem, UnsupportedFormat
-from bridge.home.blobs import stored_digests
-from bridge.home.elsewhere import folders_in_other_roots
-from bridge.home.layout import escape
-from bridge.home.records import RecordFiles
-from bridge.home.registry import Registry
-from bridge.host.base import Resident
+from bridge.dsh.blobs import stored_digests
+from bridge.dsh.elsewhere import folders_in_other_roots
+from bridge.dsh.host.base import Resident
+from bridge.dsh.layout import escape
+from bridge.dsh.records import RecordFiles
+from bridge.dsh.registry import Registry
 from bridge.removal.site import Site, as_problem
 from bridge.removal.writer import Writer
 

@@ -11,13 +11,13 @@ from bridge.catalog.references import stray_logs, unreadable_logs
 from bridge.catalog.snapshot import Snapshot, id_of
 from bridge.contract.cleaning import Finding, Reason
 from bridge.contract.errors import NoLongerJunk, RunningWork
-from bridge.home import files
-from bridge.home.folders import Folder, is_shell
-from bridge.home.header import is_compressed
-from bridge.home.lease import lease
+from bridge.disk import files
+from bridge.dsh.folders import Folder, is_shell
+from bridge.dsh.lease import lease
 from bridge.junk.base import Fixed, JunkClass, Survey
 from bridge.junk.two_workspaces import keeping_one, listed_twice
 from bridge.junk.unattended import is_unattended
+from bridge.log.header import is_compressed
 from bridge.removal.transfer import set_aside
 
 Damage = tuple[str, Reason, str | None]  # a path, what is wrong with it, and whose it is

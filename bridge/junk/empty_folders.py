@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bridge.contract.cleaning import Finding
 from bridge.contract.errors import NoLongerJunk
-from bridge.home import files
-from bridge.home.folders import LITTER, is_shell
+from bridge.disk import files
+from bridge.dsh.folders import LITTER, is_shell
 from bridge.junk.base import Fixed, JunkClass, Survey
 from bridge.junk.unattended import is_unattended
 from bridge.removal.transfer import clear_shell

@@ -3,8 +3,8 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.home import files
-from bridge.home.blobs import derived_images
+from bridge.disk import files
+from bridge.dsh.blobs import derived_images
 from bridge.junk.base import Fixed, JunkClass, Survey
 
 

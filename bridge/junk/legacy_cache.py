@@ -3,7 +3,7 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.home import files
+from bridge.disk import files
 from bridge.junk.base import Fixed, JunkClass, Survey
 
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from bridge.contract.cleaning import Finding
-from bridge.home.layout import unescape
+from bridge.dsh.layout import unescape
 from bridge.junk.base import Survey
 from bridge.junk.sessions import SessionJunk
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.home.records import erase_records, size_of_records
+from bridge.dsh.records import erase_records, size_of_records
 from bridge.junk.base import Fixed, JunkClass, Survey
 
 

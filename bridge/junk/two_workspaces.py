@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from bridge.home.registry import ListEdit, Registry, RegistryEdit
+from bridge.dsh.registry import ListEdit, Registry, RegistryEdit
 from bridge.junk.base import Survey
 
 

@@ -4,7 +4,7 @@ import os
 import time
 
 from bridge.catalog.snapshot import id_of
-from bridge.home.folders import Folder
+from bridge.dsh.folders import Folder
 from bridge.junk.base import Survey
 
 CREATION_SECONDS = 60

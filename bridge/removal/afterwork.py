@@ -10,8 +10,9 @@ from bridge.catalog.references import plainly_used
 from bridge.catalog.store import IndexLost
 from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableStore
-from bridge.home import files, legacy_cache
-from bridge.home.logging import log
+from bridge.disk import files
+from bridge.disk.logging import log
+from bridge.dsh import legacy_cache
 from bridge.removal.collector import collect
 from bridge.removal.leftovers import Leftovers, pending_notes
 from bridge.removal.site import Site, as_problem

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from bridge.contract.base import Notice
 from bridge.contract.errors import UnreadableEntry
-from bridge.home import files
-from bridge.home.folders import Log, inspect
-from bridge.home.layout import Home
+from bridge.disk import files
+from bridge.dsh.folders import Log, inspect
+from bridge.dsh.layout import Home
 from bridge.removal.entry import UNFINISHED, Entry, Member
 from bridge.removal.order import Slot
 

@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import Literal
 
 from bridge.contract.base import Model
-from bridge.home import files
-from bridge.home.decoding import BAD_JSON, read_json
-from bridge.home.layout import Home
+from bridge.disk import files
+from bridge.disk.decoding import BAD_JSON, read_json
+from bridge.dsh.layout import Home
 
 DAY_MS = 86_400_000
 

@@ -9,13 +9,13 @@ from functools import partial
 from bridge.catalog.references import referenced, take_census
 from bridge.contract.base import Notice
 from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnknownData, UnsupportedFormat
-from bridge.home import files
-from bridge.home.blobs import Blob, find_blobs
-from bridge.home.reserve import with_reserve
-from bridge.home.temp import TempOutput
+from bridge.disk import files
+from bridge.dsh.blobs import Blob, find_blobs
+from bridge.dsh.temp import TempOutput
 from bridge.removal import quarantine
 from bridge.removal.site import Site
 from bridge.removal.writer import Writer
+from bridge.state.reserve import with_reserve
 
 # An upload is stored a moment before its receipt, or the prompt that it came with, exists.
 SETTLE_SECONDS = 1.0
@@ -106,7 +106,7 @@ async def _unused(site: Site, names: set[str], result: Collected, *, thorough: b
 
 
 async def _require_sole_user(site: Site, *, check_processes: bool) -> None:
-    from bridge.home.processes import dsh_process
+    from bridge.dsh.processes import dsh_process
 
     snapshot = await site.catalog.refresh()
     if not snapshot.projects and (await asyncio.to_thread(site.registry.read)).marked():

@@ -17,10 +17,10 @@ from msgspec import Meta
 
 from bridge.contract.base import Actor, Id, Model
 from bridge.contract.errors import UnreadableEntry
-from bridge.home import files
-from bridge.home.decoding import BAD_JSON, read_json
-from bridge.home.layout import Home, escape, project_key
-from bridge.home.reminders import Task
+from bridge.disk import files
+from bridge.disk.decoding import BAD_JSON, read_json
+from bridge.dsh.layout import Home, escape, project_key
+from bridge.dsh.reminders import Task
 from bridge.removal.order import Slot
 
 Stage = Literal["", ".moving", ".leaving", ".restoring", ".purging"]

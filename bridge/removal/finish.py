@@ -18,18 +18,20 @@ from bridge.contract.errors import (
     Unfinished,
     WrittenBack,
 )
-from bridge.home import audit, files, records
-from bridge.home.blobs import find_blobs, mirror
-from bridge.home.elsewhere import set_aside_copies
-from bridge.home.folders import Log, inspect
-from bridge.home.layout import Home, escape
-from bridge.home.reserve import RESERVE_BYTES, release_reserve, with_reserve
+from bridge.disk import files
+from bridge.dsh import records
+from bridge.dsh.blobs import find_blobs, mirror
+from bridge.dsh.elsewhere import set_aside_copies
+from bridge.dsh.folders import Log, inspect
+from bridge.dsh.layout import Home, escape
 from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
 from bridge.removal.leftovers import Finder, Leftovers
 from bridge.removal.site import Site, as_problem, together
 from bridge.removal.traces import drop_traces, drop_written_back
+from bridge.state import audit
+from bridge.state.reserve import RESERVE_BYTES, release_reserve, with_reserve
 
 
 @dataclass

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bridge.contract.base import Actor
-from bridge.home import files
-from bridge.home.registry import Registry
-from bridge.home.reserve import with_reserve
+from bridge.disk import files
+from bridge.dsh.registry import Registry
 from bridge.removal.bin import Places
 from bridge.removal.entry import MANIFEST, Entry, Manifest, Member, Membership
 from bridge.removal.order import slots_in
 from bridge.removal.plan import Family, Plan, Target
 from bridge.removal.site import Site
+from bridge.state.reserve import with_reserve
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ from typing import Literal
 from bridge.catalog.index import Index
 from bridge.catalog.reading import search_log
 from bridge.contract.base import Model
-from bridge.home import audit, files
-from bridge.home.blobs import find_blobs, stored_digests
-from bridge.home.decoding import BAD_JSON, read_json
-from bridge.home.folders import Log
-from bridge.home.frames import Unreadable
-from bridge.home.layout import Home
-from bridge.home.temp import TempOutput, spill_folder_of
+from bridge.disk import files
+from bridge.disk.decoding import BAD_JSON, read_json
+from bridge.dsh.blobs import find_blobs, stored_digests
+from bridge.dsh.folders import Log
+from bridge.dsh.layout import Home
+from bridge.dsh.temp import TempOutput, spill_folder_of
+from bridge.log.frames import Unreadable
+from bridge.state import audit
 
 
 class Leftovers(Model):

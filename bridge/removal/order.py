@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from bridge.contract.base import Model
-from bridge.home.registry import ListEdit
+from bridge.dsh.registry import ListEdit
 
 _NEIGHBOURS = 4
 

@@ -18,9 +18,9 @@ from bridge.contract.errors import (
     StillAttached,
     StopTimeout,
 )
-from bridge.home import files
-from bridge.home.reminders import has_ended, involves_others
-from bridge.host.base import Gate
+from bridge.disk import files
+from bridge.dsh.host.base import Gate
+from bridge.dsh.reminders import has_ended, involves_others
 from bridge.removal import transfer
 from bridge.removal.entry import Entry
 from bridge.removal.finish import Outcome, finish

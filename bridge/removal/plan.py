@@ -19,13 +19,13 @@ from bridge.contract.errors import (
     SessionDamaged,
     UnsupportedFormat,
 )
-from bridge.home.folders import Folder, inspect
-from bridge.home.layout import Home
-from bridge.home.records import RecordFiles
-from bridge.home.registry import Registry
-from bridge.home.reminders import Task, read_reminders
-from bridge.home.stores import UnknownRow
-from bridge.host.base import Resident
+from bridge.dsh.folders import Folder, inspect
+from bridge.dsh.host.base import Resident
+from bridge.dsh.layout import Home
+from bridge.dsh.records import RecordFiles
+from bridge.dsh.registry import Registry
+from bridge.dsh.reminders import Task, read_reminders
+from bridge.dsh.stores import UnknownRow
 from bridge.removal.site import Site
 
 # What goes along with a chosen session. A side conversation holds a copy of its history.

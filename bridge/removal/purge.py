@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from bridge.contract.base import Actor
-from bridge.home import files
-from bridge.host.base import require
+from bridge.disk import files
+from bridge.dsh.host.base import require
 from bridge.removal.entry import Entry
 from bridge.removal.finish import Outcome, Work, finish
 from bridge.removal.plan import Along, goes_along

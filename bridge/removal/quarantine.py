@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from bridge.home import files
-from bridge.home.blobs import ALIASES, Blob, derived_images, find_blobs, mirror, stored_digests
-from bridge.home.layout import Home
+from bridge.disk import files
+from bridge.dsh.blobs import ALIASES, Blob, derived_images, find_blobs, mirror, stored_digests
+from bridge.dsh.layout import Home
 
 _READ_ONLY, _MARKED = 0o400, 0o600
 

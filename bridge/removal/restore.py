@@ -15,16 +15,18 @@ from bridge.contract.errors import (
     Unfinished,
     Ungrouped,
 )
-from bridge.home import audit, files, records, reminders
-from bridge.home.blobs import find_blobs, mirror, stored_digests
-from bridge.home.registry import ListEdit, RegistryEdit
-from bridge.host.base import require
+from bridge.disk import files
+from bridge.dsh import records, reminders
+from bridge.dsh.blobs import find_blobs, mirror, stored_digests
+from bridge.dsh.host.base import require
+from bridge.dsh.registry import ListEdit, RegistryEdit
 from bridge.removal import transfer
 from bridge.removal.bin import Places
 from bridge.removal.entry import Entry
 from bridge.removal.finish import Outcome, Work
 from bridge.removal.order import insertion
 from bridge.removal.site import Site, as_problem
+from bridge.state import audit
 
 
 async def restore(

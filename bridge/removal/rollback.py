@@ -4,10 +4,10 @@ import asyncio
 from contextlib import suppress
 
 from bridge.contract.errors import BinConflict, Problem
-from bridge.home import files
-from bridge.home.logging import log
-from bridge.home.registry import ListEdit, RegistryEdit
-from bridge.home.reminders import Task, read_reminders
+from bridge.disk import files
+from bridge.disk.logging import log
+from bridge.dsh.registry import ListEdit, RegistryEdit
+from bridge.dsh.reminders import Task, read_reminders
 from bridge.removal import transfer
 from bridge.removal.entry import Entry
 from bridge.removal.site import Site

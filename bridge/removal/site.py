@@ -15,13 +15,13 @@ from bridge.contract.errors import (
     UnreadableSettings,
 )
 from bridge.contract.settings import Settings
-from bridge.home import files
-from bridge.home.layout import Home
-from bridge.home.registry import RegistryFile
-from bridge.home.settings import read_settings
-from bridge.host.base import Host, Signal
+from bridge.disk import files
+from bridge.dsh.host.base import Host, Signal
+from bridge.dsh.layout import Home
+from bridge.dsh.registry import RegistryFile
 from bridge.removal.bin import Bin
 from bridge.removal.clock import Clock, Reading
+from bridge.state.settings import read_settings
 
 _FEW_ROWS = 20
 _LITTLE_WORK = 50_000

@@ -3,10 +3,10 @@
 import asyncio
 from pathlib import Path
 
-from bridge.home import files
-from bridge.home.records import RecordFiles, erase_records
-from bridge.home.registry import RegistryEdit
-from bridge.home.reminders import Task, read_reminders
+from bridge.disk import files
+from bridge.dsh.records import RecordFiles, erase_records
+from bridge.dsh.registry import RegistryEdit
+from bridge.dsh.reminders import Task, read_reminders
 from bridge.removal.site import Site, together
 
 

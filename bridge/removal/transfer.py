@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 
 from bridge.contract.errors import BinConflict
-from bridge.home import files
-from bridge.home.folders import LOCK_NAME, Folder, inspect, is_shell
-from bridge.home.header import generation_of
-from bridge.home.lease import lease
+from bridge.disk import files
+from bridge.dsh.folders import LOCK_NAME, Folder, inspect, is_shell
+from bridge.dsh.lease import lease
+from bridge.log.header import generation_of
 from bridge.removal.entry import Entry, Member
 
 

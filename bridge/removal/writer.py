@@ -15,16 +15,16 @@ from bridge.contract.errors import (
     UnreadableEntry,
     UnsupportedFormat,
 )
-from bridge.home import files
-from bridge.home.logging import log
-from bridge.home.records import record_path
-from bridge.home.services import other_services
+from bridge.disk import files
+from bridge.disk.logging import log
+from bridge.dsh.records import record_path
 from bridge.removal.entry import MANIFEST, Entry
 from bridge.removal.finish import Outcome, finish
 from bridge.removal.quarantine import put_all_back
 from bridge.removal.restore import restore
 from bridge.removal.rollback import reintroduce, roll_back
 from bridge.removal.site import Site
+from bridge.state.services import other_services
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock

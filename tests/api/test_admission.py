@@ -4,8 +4,8 @@ import time
 import pytest
 
 from bridge.contract.methods import MAX_BODY, METHODS, PREFIX
-from bridge.home.grants import STALE_SECONDS
-from bridge.maintenance.app import USE_CASES
+from bridge.state.grants import STALE_SECONDS
+from bridge.usecases.app import USE_CASES
 from tests.support.disk import dsh_files, files_holding
 
 JSON = {"Content-Type": "application/json"}

@@ -2,7 +2,7 @@
 
 import json
 
-from bridge.home.temp import spill_folder_of
+from bridge.dsh.temp import spill_folder_of
 from tests.support.disk import dsh_files, eventually, files_holding, marks, tree
 from tests.support.logs import event, prompt, title, write_session
 from tests.support.service import refused, run_job

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from bridge.catalog import inventory
-from bridge.home import files
+from bridge.disk import files
 from tests.support.logs import append, prompt, title, write_image, write_session
 from tests.support.service import stopped_service
 from tests.support.systems import needs_links

@@ -5,9 +5,9 @@ import json
 import os
 import subprocess
 
-from bridge.home.bundle import bundle_folder
-from bridge.home.layout import Home
-from bridge.home.profile import add_to_profile
+from bridge.dsh.layout import Home
+from bridge.install.profile import add_to_profile
+from bridge.package import bundle_folder
 from tests.cli.command import PROGRAM
 from tests.support.disk import tree
 from tests.support.logs import prompt, write_session

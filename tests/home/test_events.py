@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.home.events import Conversation, Outline
+from bridge.log.conversation import Conversation, Outline
 from tests.support.logs import event, line, prompt, reply, title
 
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from bridge.home import files
+from bridge.disk import files
 from tests.support.systems import WINDOWS
 
 
@@ -46,7 +46,7 @@ def test_a_stamp_shows_a_rewrite_that_keeps_size_and_mtime(path):
 @pytest.mark.parametrize("disk", ["usual", *["a Windows share"] * WINDOWS])
 def test_erasing_one_link_leaves_the_other_read_only(path, monkeypatch, disk):
     if disk != "usual":  # it knows no way to delete a read-only file
-        from bridge.home import read_only
+        from bridge.disk import read_only
 
         def set_if_known(file, kind, value, really_set=read_only._set):
             if kind == read_only._DISPOSITION_EX:

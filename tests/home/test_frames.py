@@ -3,10 +3,10 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.home import frames
-from bridge.home.frames import MAGIC, Unreadable, batches
-from bridge.home.header import read_header
-from bridge.home.log_file import LogFile
+from bridge.log import frames
+from bridge.log.file import LogFile
+from bridge.log.frames import MAGIC, Unreadable, batches
+from bridge.log.header import read_header
 from tests.support.logs import frame, header, line, prompt
 
 EVENTS = [header("s"), *(prompt(f"message {n} " * 20) for n in range(30))]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.home.layout import Home, Roots, escape, project_key, unescape
+from bridge.dsh.layout import Home, Roots, escape, project_key, unescape
 
 
 @given(st.text(min_size=1))

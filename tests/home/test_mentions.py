@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.home.events import vector
-from bridge.home.mentions import Mentions, named_in, sketch_of
+from bridge.log.conversation import vector
+from bridge.log.mentions import Mentions, named_in, sketch_of
 from tests.support.logs import event, line, reply
 
 DIGEST = hashlib.sha256(b"blob").hexdigest()
@@ -16,7 +16,7 @@ surroundings = st.text('0af/%2 "x', max_size=300).map(str.encode)
 @pytest.fixture(autouse=True, scope="module", params=[vector, bytes], ids=["as-installed", "plain"])
 def with_and_without_stringzilla(request):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("bridge.home.mentions.vector", request.param)
+        patch.setattr("bridge.log.mentions.vector", request.param)
         yield
 
 

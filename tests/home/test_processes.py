@@ -11,8 +11,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from bridge.home import processes
-from bridge.home.layout import Home, Roots
+from bridge.dsh import processes
+from bridge.dsh.layout import Home, Roots
 from tests.rig.plugin import REPOSITORY
 
 NODE = shutil.which("node")
@@ -221,8 +221,8 @@ def seen_by_the_user(machine, *, as_on_macos=False):
     """The code of the refusal. macOS hides the command lines of other users too."""
     program = f"""
 import grp, os, pwd, psutil
-from bridge.home.layout import Home, Roots
-from bridge.home.processes import dsh_process
+from bridge.dsh.layout import Home, Roots
+from bridge.dsh.processes import dsh_process
 def denied(process):
     raise psutil.AccessDenied(process.pid)
 if {as_on_macos}:

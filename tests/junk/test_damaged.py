@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 import zstandard
 
-from bridge.home import legacy_cache
+from bridge.dsh import legacy_cache
 from tests.support.disk import marks, tree
 from tests.support.logs import prompt, write_image, write_session
 from tests.support.service import refused

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from bridge.catalog.store import Store, Update
-from bridge.home.layout import Home, Roots
+from bridge.dsh.layout import Home, Roots
 from bridge.removal import quarantine
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session

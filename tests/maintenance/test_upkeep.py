@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from bridge.home import files
-from bridge.maintenance.attendant import Attendant
-from bridge.maintenance.upkeep import apply_rules
+from bridge.disk import files
+from bridge.usecases.attendant import Attendant
+from bridge.usecases.upkeep import apply_rules
 from tests.support.disk import eventually, marks, tree
 from tests.support.logs import write_session
 from tests.support.service import refused, run_job, stopped_service

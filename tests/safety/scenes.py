@@ -15,10 +15,10 @@ import msgspec
 
 from bridge.contract.errors import Problem
 from bridge.contract.methods import METHODS
-from bridge.home.layout import Home, Roots
-from bridge.home.logging import silence_libraries
-from bridge.host.stopped import StoppedHost
-from bridge.maintenance.app import open_maintenance
+from bridge.disk.logging import silence_libraries
+from bridge.dsh.host.stopped import StoppedHost
+from bridge.dsh.layout import Home, Roots
+from bridge.usecases.app import open_maintenance
 from tests.safety.steps import watch
 from tests.safety.world import FAMILIES, HEAD, ORPHAN, SINGLE, make_world
 
@@ -74,8 +74,8 @@ def stage(*, apart):
         tempfile.TemporaryDirectory(dir=MEMORY) as near,
         tempfile.TemporaryDirectory() as far,
         # Time that would go into looking for a DSH, and into a reserve that has its own tests.
-        patch("bridge.home.processes.dsh_process", lambda *_, **__: None),
-        patch("bridge.home.reserve.RESERVE_BYTES", 16),
+        patch("bridge.dsh.processes.dsh_process", lambda *_, **__: None),
+        patch("bridge.state.reserve.RESERVE_BYTES", 16),
     ):
 
         @contextmanager

@@ -10,12 +10,12 @@ import time
 
 import pytest
 
-from bridge.home import files
-from bridge.home.layout import Home, Roots
-from bridge.home.lease import lease
-from bridge.home.reserve import RESERVE_BYTES, keep_reserve
-from bridge.maintenance.attendant import Attendant
+from bridge.disk import files
+from bridge.dsh.layout import Home, Roots
+from bridge.dsh.lease import lease
 from bridge.removal.entry import Entry
+from bridge.state.reserve import RESERVE_BYTES, keep_reserve
+from bridge.usecases.attendant import Attendant
 from tests.rig.plugin import REPOSITORY
 from tests.safety.disks import fill, room, run, small_disk
 from tests.safety.world import CHILD, HEAD, SINGLE, make_world

@@ -14,10 +14,11 @@ from types import SimpleNamespace
 import pytest
 
 import bridge
-from bridge.home import files, processes
-from bridge.home.layout import Home, Roots, extended, unextended
-from bridge.home.semaphore import holding_semaphore
-from bridge.home.services import other_services
+from bridge.disk import files
+from bridge.dsh import processes
+from bridge.dsh.layout import Home, Roots, extended, unextended
+from bridge.dsh.semaphore import holding_semaphore
+from bridge.state.services import other_services
 from tests.rig.homes.files import write_json
 from tests.rig.plugin import REPOSITORY
 from tests.safety.world import HEAD
@@ -232,8 +233,8 @@ def test_no_posix_only_call_is_made_without_asking_for_the_platform():
 def test_a_killed_service_is_not_taken_for_a_living_one(home):
     program = f"""
 import sys
-from bridge.home.layout import Home, Roots
-from bridge.home.services import advertised
+from bridge.dsh.layout import Home, Roots
+from bridge.state.services import advertised
 (home := Home(Roots({str(home)!r}))).prepare()
 with advertised(home, "http://127.0.0.1:1"):
     print(flush=True)

@@ -11,8 +11,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bridge.home import files, log_file
-from bridge.home.log_file import LogFile
+from bridge.disk import files
+from bridge.log import file as log_file
+from bridge.log.file import LogFile
 from tests.rig.host import RpcError
 from tests.support.disk import eventually, files_holding
 from tests.support.logs import frame, prompt, reply, write_session

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from bridge.home.temp import spill_folder_of
+from bridge.dsh.temp import spill_folder_of
 from tests.rig.homes.blobs import store_file, store_request_image
 from tests.rig.homes.files import write, write_json
 from tests.support.disk import files_holding, marks, tree

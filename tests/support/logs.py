@@ -5,7 +5,7 @@ import json
 
 import zstandard
 
-from bridge.home.layout import escape, project_key
+from bridge.dsh.layout import escape, project_key
 
 CREATED_AT = 1_767_225_600_000
 

@@ -10,13 +10,13 @@ from aiohttp.test_utils import TestClient, TestServer
 from blockbuster import blockbuster_ctx
 from msgspec.structs import replace
 
-from bridge.api.routes import make_app
 from bridge.contract.methods import COOKIE, PREFIX
-from bridge.home.grants import grant
-from bridge.home.layout import Home
-from bridge.home.logging import start_logging
-from bridge.host.stopped import StoppedHost
-from bridge.maintenance.app import Maintenance, open_maintenance
+from bridge.disk.logging import start_logging
+from bridge.dsh.host.stopped import StoppedHost
+from bridge.dsh.layout import Home
+from bridge.service.routes import make_app
+from bridge.state.grants import grant
+from bridge.usecases.app import Maintenance, open_maintenance
 from tests.rig.host import RpcError
 
 
@@ -60,7 +60,7 @@ async def stopped_service(root, make_host=StoppedHost):
                 for name, function in blockbuster.functions.items():
                     function.can_block_in("logging/__init__.py", "handle")
                     function.can_block_in("<frozen importlib._bootstrap>", "_find_and_load")
-                    function.can_block_in("bridge/home/logging.py", "_place_of_error")
+                    function.can_block_in("bridge/disk/logging.py", "_place_of_error")
                     if "Lock" in name or "lock" in name.split(".")[-2:]:
                         function.deactivate()
                 yield Service(root, http, cookie, maintenance)

@@ -2,8 +2,8 @@
 
 import itertools
 
-from bridge.home.layout import Home
-from bridge.home.services import other_services
+from bridge.dsh.layout import Home
+from bridge.state.services import other_services
 from tests.e2e.adapter.steps import (
     delete_a_session,
     is_gone,

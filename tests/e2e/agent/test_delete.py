@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bridge.maintenance.agent_questions import NO, YES
+from bridge.usecases.agent_questions import NO, YES
 from tests.e2e.adapter.steps import is_stored
 from tests.e2e.agent.steps import FULL_ACCESS, Turn, choosing, keep_busy, sessions, unasked
 from tests.support.disk import eventually

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bridge.maintenance.agent_questions import YES
+from bridge.usecases.agent_questions import YES
 from tests.e2e.adapter.steps import is_stored
 from tests.e2e.agent.steps import FULL_ACCESS, Turn, sessions
 from tests.rig.page import open_page, session_row

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from uv import find_uv_bin
 
-from bridge.home.bundle import version
+from bridge.package import version
 from tests.e2e.install.steps import (
     NEWER_PAGE,
     NODE,

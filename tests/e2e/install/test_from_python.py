@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from uv import find_uv_bin
 
-from bridge.home.bundle import version
+from bridge.package import version
 from tests.e2e.adapter.steps import (
     delete_a_session,
     is_gone,

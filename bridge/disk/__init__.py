@@ -1,0 +1,1 @@
+"""Files and locks, and what differs between systems."""

@@ -1,0 +1,1 @@
+"""DSH's stores, and DSH itself."""

@@ -1,0 +1,140 @@
+"""What the pipeline needs of DSH. Reading its stores needs no host: the files are current."""
+
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from bridge.contract.base import Model, State
+from bridge.contract.cleaning import Feature
+from bridge.contract.errors import HostUnsupported, UnknownData
+from bridge.dsh.records import Record
+from bridge.dsh.registry import RegistryEdit
+from bridge.dsh.reminders import Task
+from bridge.log.header import owner_in
+
+Signal = Literal["changed", "refresh"]
+
+
+class Step(Model):
+    """The latest event of a running step, and when that step first called a tool."""
+
+    type: str
+    tool: str | None = None
+    tools_since: int | None = None
+
+
+class Resident(Model):
+    """A session in DSH's memory."""
+
+    id: str
+    created_at: int
+    running: bool
+    cwd: str | None = None
+    parent_session: str | None = None
+    origin: str | None = None
+    step: Step | None = None
+    is_understood: bool = True  # if not, only `id` and `running` are known
+
+    @property
+    def owner(self) -> str | None:
+        return owner_in(self.origin, self.parent_session)
+
+    @property
+    def state(self) -> State:
+        if not self.running:
+            return "idle"
+        step = self.step or Step("")
+        asking = step.type == "tool/call" and step.tool in ("ask_user_question", "exit_plan_mode")
+        return "waiting" if asking or step.type == "approval/asked" else "running"
+
+
+class About(Model):
+    versions: dict[str, str] = {}
+    capabilities: dict[str, bool] = {}
+    features_off: list[Feature] = []
+
+
+@dataclass
+class Unsent:
+    """Files that were picked but are in no log yet: their digests, by session."""
+
+    by_session: dict[str, list[str]] = field(default_factory=dict)
+    doubt: UnknownData | None = None  # there are further ones, whose digests cannot be told
+
+    def digests(self) -> set[str]:
+        if self.doubt:
+            raise self.doubt
+        return {digest for each in self.by_session.values() for digest in each}
+
+
+@dataclass
+class Gate:
+    """While it is open, the sessions behind it start no step. `met` has those that tried to."""
+
+    met: set[str] = field(default_factory=set)
+    is_open: bool = True
+
+
+class Host(Protocol):
+    kind: Literal["live", "stopped"]
+
+    async def about(self) -> About: ...
+
+    async def require_writable(self) -> None:
+        """Raise if changes made now could not take effect, or would be undone."""
+
+    async def lacks(self, feature: Feature) -> str | None:
+        """The capability for want of which this DSH cannot do that."""
+
+    async def residents(self) -> dict[str, Resident]: ...
+
+    async def unwritten(self, ids: Collection[str]) -> set[str]:
+        """Of these residents without a folder, the new ones that DSH has yet to write."""
+
+    async def unsent_uploads(self) -> Unsent: ...
+
+    async def requests(self) -> dict[int, str]:
+        """The paths of the requests that DSH is answering now, each under its own number."""
+
+    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
+        """The kinds of work that each has, if any: turn, job, subagent, schedule."""
+
+    def gate(self, ids: Collection[str]) -> AbstractAsyncContextManager[Gate]: ...
+
+    async def stop(self, ids: Collection[str]) -> None: ...
+
+    async def flush(self, ids: Collection[str]) -> None: ...
+
+    async def release(self, ids: list[str], *, even_if_running: bool) -> None:
+        """Take these out of DSH's memory, in this order, which also frees their leases."""
+
+    async def edit_registry(self, edit: RegistryEdit) -> None: ...
+
+    async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
+
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
+        """Returns the ids of those that this DSH would not take."""
+
+    async def settle_reminders(self) -> None:
+        """Wait for the changes to reminders that DSH has begun."""
+
+    async def forget(self, ids: Collection[str]) -> None:
+        """Drop the headers and decoded logs that DSH remembers."""
+
+    async def remember(self, ids: Collection[str], *, many: bool) -> None:
+        """Have DSH read these headers again, after their folders came back."""
+
+    async def announce_removed(self, ids: Collection[str]) -> None: ...
+
+    async def announce_added(self, ids: Collection[str]) -> None: ...
+
+    async def signal(self, name: Signal) -> None:
+        """Tell open pages to fetch our data again, or with `refresh` DSH's whole list too."""
+
+    async def offer_tools(self, offered: bool) -> None: ...
+
+
+async def require(host: Host, feature: Feature) -> None:
+    if capability := await host.lacks(feature):
+        raise HostUnsupported(capability=capability)

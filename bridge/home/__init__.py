@@ -1,1 +1,0 @@
-"""The files of a DSH home, ours included. Everything here blocks on the disk."""

@@ -1,0 +1,1 @@
+"""Putting the plugin into a DSH profile."""

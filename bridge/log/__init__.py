@@ -1,0 +1,1 @@
+"""The format of a session's log: reading it, and writing it."""

@@ -1,0 +1,113 @@
+"""The bytes of a log, plain or zstandard, as batches of whole lines in bounded memory."""
+
+import threading
+from collections.abc import Iterator
+from typing import BinaryIO, Literal, cast
+
+import zstandard
+
+from bridge.log.file import LogFile
+
+MAGIC = b"\x28\xb5\x2f\xfd"
+MAX_LINE = 32 << 20
+MAX_EXPANSION = 500  # real logs expand 4 to 20 times
+FREE_EXPANSION = 64 << 20
+
+_CHUNK = 1 << 18
+_FEED = 512  # four bytes can decode to 128 KiB, so one feed gives at most 16 MiB
+_MAX_WINDOW = 32 << 20  # DSH's is 2 MiB
+
+Damage = Literal["no-header", "one-frame", "corrupt", "over-limit"]
+
+
+class Unreadable(Exception):
+    def __init__(self, reason: Damage) -> None:
+        self.reason = reason
+
+
+def batches(file: LogFile, *, compressed: bool, salvage: bool = False) -> Iterator[bytes]:
+    """Whole lines from the file's position on. Only the last batch can end in a torn line.
+
+    A torn last frame is no error. Other damage raises `Unreadable`, unless `salvage` is set:
+    that is slower, and carries on at the next frame.
+    """
+    allowance = FREE_EXPANSION + MAX_EXPANSION * file.info.st_size
+    if not compressed:
+        chunks: Iterator[bytes] = iter(lambda: file.read(_CHUNK), b"")
+    else:
+        chunks = _salvaged(file) if salvage else _decompressed(file)
+    pending: list[bytes | memoryview] = []
+    pending_size = 0
+    for chunk in chunks:
+        allowance -= len(chunk)
+        if end := chunk.rfind(b"\n") + 1:
+            yield b"".join([*pending, memoryview(chunk)[:end]])
+            pending, pending_size = [], 0
+        pending.append(chunk[end:])
+        pending_size += len(chunk) - end
+        if pending_size > MAX_LINE or allowance < 0:
+            raise Unreadable("over-limit")
+    if pending_size:
+        yield b"".join(pending)
+
+
+def first_frame(file: LogFile, limit: int) -> tuple[bytes, bool]:
+    """The start of the first frame, up to about `limit`, and whether that is all of it."""
+    frame, content = _PER_THREAD.decompressor.decompressobj(), b""
+    try:
+        while not frame.eof and len(content) <= limit and (data := file.read(_FEED)):
+            content += frame.decompress(data)
+            if file.tell() > limit:
+                break
+    except zstandard.ZstdError:
+        return b"", False
+    return content, frame.eof
+
+
+def _decompressor() -> zstandard.ZstdDecompressor:
+    return zstandard.ZstdDecompressor(max_window_size=_MAX_WINDOW)
+
+
+class _PerThread(threading.local):
+    """Making a decompressor takes as long as reading a header."""
+
+    def __init__(self) -> None:
+        self.decompressor = _decompressor()
+
+
+_PER_THREAD = _PerThread()
+
+
+def _decompressed(file: LogFile) -> Iterator[bytes]:
+    reader = _decompressor().stream_reader(
+        cast(BinaryIO, file), read_size=_CHUNK, read_across_frames=True, closefd=False
+    )
+    try:
+        while chunk := reader.read(_CHUNK):
+            yield chunk
+    except zstandard.ZstdError:
+        raise Unreadable("corrupt") from None
+
+
+def _salvaged(file: LogFile) -> Iterator[bytes]:
+    decompressor = _decompressor()
+    while (start := _next_frame(file)) is not None:
+        frame = decompressor.decompressobj()
+        try:
+            while not frame.eof and (data := file.read(_FEED)):
+                yield frame.decompress(data)
+        except zstandard.ZstdError:
+            pass
+        if frame.eof:
+            file.seek(file.tell() - len(frame.unused_data))
+        else:
+            yield b"\n"
+            file.seek(start + 1)
+
+
+def _next_frame(file: LogFile) -> int | None:
+    while len(data := file.read(4096)) >= len(MAGIC):
+        if (found := data.find(MAGIC)) >= 0:
+            return file.seek(file.tell() + found - len(data))
+        file.seek(file.tell() + 1 - len(MAGIC))
+    return None

@@ -1,0 +1,207 @@
+"""List, filter and search sessions."""
+
+import asyncio
+import functools
+import os
+from collections.abc import Callable
+
+from bridge.contract.browsing import (
+    Counts,
+    Filter,
+    List,
+    Listing,
+    Row,
+    Search,
+    SelectAll,
+    Selected,
+    Selection,
+    Selector,
+)
+from bridge.contract.errors import BadRequest, WorkspaceNotFound
+from bridge.contract.text import fold, page_of
+from bridge.log.conversation import Outline
+from bridge.removal.site import Site
+from bridge.usecases.core import Core, Overview
+
+
+class Sessions:
+    """The sessions as one overview shows them. It blocks."""
+
+    def __init__(self, site: Site, overview: Overview) -> None:
+        self._catalog = site.catalog
+        self._residents = overview.residents
+        self.registry = overview.registry
+        self.snapshot = overview.view.snapshot
+        self._folders = self.snapshot.by_id
+        self._activity = site.catalog.activity(self.snapshot)
+        archived = overview.registry.archived
+        below = (member for member, top in self.snapshot.tops.items() if top in archived)
+        self.archived = {*archived, *below}  # a subagent session is archived when its parent is
+        self._query = ""
+        self._hits: dict[str, int] = {}
+        self._is_gone = functools.cache(lambda cwd: bool(cwd) and not os.path.isdir(cwd))
+
+    def matching(self, selector: Selector) -> list[str]:
+        """In any tab, and in no order."""
+        if selector.filter and selector.filter.parent_id:
+            ids = self.snapshot.children.get(selector.filter.parent_id, [])
+        else:
+            ids = list(self._folders) if selector.subagents else self.snapshot.top_level
+        for holds in self._conditions(selector.filter or Filter()):
+            ids = list(filter(holds, ids))
+        if query := fold(selector.query):
+            self._query = query
+            self._hits = self._catalog.index.search(query) if selector.full_text else {}
+            ids = [
+                each
+                for each in ids
+                if self._log_of(each) in self._hits or query in self._label(each)
+            ]
+        return ids
+
+    def in_tab(self, ids: list[str], selector: Selector) -> list[str]:
+        """Sorted."""
+        if selector.tab != "all":
+            wanted = selector.tab == "archived"
+            ids = [each for each in ids if (each in self.archived) == wanted]
+        keys: dict[str, Callable[[str], int]] = {
+            "activity": self._activity.__getitem__,
+            "created": lambda each: self._folders[each].created_at,
+            "size": self.snapshot.family_bytes.__getitem__,
+        }
+        return sorted(ids, key=keys[selector.sort], reverse=True)
+
+    def _conditions(self, given: Filter) -> list[Callable[[str], bool]]:
+        conditions: list[Callable[[str], bool]] = []
+        if (workspace := given.workspace_id) is not None:
+            conditions.append(lambda each: (self.workspace_of(each) or "") == workspace)
+        if (named := given.workspace) is not None:
+            ids = self._workspaces_named(named)
+            conditions.append(lambda each: self.workspace_of(each) in ids)
+        if (before := given.active_before) is not None:
+            conditions.append(lambda each: self._activity[each] < before)
+        if (size := given.larger_than) is not None:
+            conditions.append(lambda each: self.snapshot.family_bytes[each] > size)
+        if (turns := given.max_turns) is not None:
+            conditions.append(
+                lambda n: (known := self._outline(n)) is not None and known.turns <= turns
+            )
+        if given.pinned is not None:
+            conditions.append(lambda each: (each in self.registry.pinned) == given.pinned)
+        if given.folder_gone is not None:
+            conditions.append(lambda each: self._is_gone(self._cwd(each)) == given.folder_gone)
+        return conditions
+
+    def _workspaces_named(self, name: str) -> set[str]:
+        workspaces, folded = self.registry.workspaces, fold(name)
+        found = {
+            key
+            for key, each in workspaces.items()
+            if folded in (key.casefold(), each.title.casefold(), each.path.casefold())
+        }
+        if not found:
+            raise WorkspaceNotFound(name=name, known=sorted(n.title for n in workspaces.values()))
+        return found
+
+    def workspace_of(self, session_id: str) -> str | None:
+        """A subagent session is where its parent is."""
+        return self.registry.workspace_of.get(self.snapshot.tops.get(session_id, session_id))
+
+    def _outline(self, session_id: str) -> Outline | None:
+        return self._catalog.outline_of(self._folders[session_id])
+
+    def _log_of(self, session_id: str) -> str:
+        logs = self._folders[session_id].logs
+        return logs[0].path if logs else ""
+
+    def _cwd(self, session_id: str) -> str | None:
+        header = self._folders[session_id].header
+        return header.cwd if header else None
+
+    def _label(self, session_id: str) -> str:
+        outline, workspace = self._outline(session_id) or Outline(), self.workspace_of(session_id)
+        place = self.registry.workspaces[workspace].title if workspace else None
+        parts = (session_id, outline.title, outline.first_prompt, place)
+        return "\0".join(filter(None, parts)).casefold()
+
+    def row(self, session_id: str) -> Row:
+        folder, index = self._folders[session_id], self._catalog.index
+        header, outline, log = folder.header, self._outline(session_id), self._log_of(session_id)
+        brief = outline or self._catalog.brief(session_id, folder)
+        facts = [known for each in folder.logs if (known := index.facts.get(each.path))]
+        workspace, resident = self.workspace_of(session_id), self._residents.get(session_id)
+        match = index.match(log, self._hits[log], self._query) if log in self._hits else None
+        snippet = match.before + match.text + match.after if match else brief.title or ""
+        children = self.snapshot.children.get(session_id, [])
+        sides = sum(map(self.snapshot.is_side, children))
+        return Row(
+            session_id=session_id,
+            title=brief.title,
+            first_prompt=brief.first_prompt,
+            kind=header.kind if header else "root",
+            parent_id=header.parent_session if header else None,
+            cwd=header.cwd if header else None,
+            workspace_id=workspace,
+            workspace=self.registry.workspaces[workspace].title if workspace else None,
+            created_at=folder.created_at,
+            active_at=self._activity[session_id],
+            turns=outline.turns if outline else None,
+            bytes=folder.bytes,
+            total_bytes=self.snapshot.family_bytes[session_id],
+            counted_in=self.snapshot.ancestors(session_id),
+            subagents=len(children) - sides,
+            side_conversations=sides,
+            attachments=len({digest for each in facts for digest in each.attached}),
+            archived=session_id in self.archived,
+            pinned=session_id in self.registry.pinned,
+            folder_gone=self._is_gone(header.cwd if header else None),
+            state=resident.state if resident else "idle",
+            damage=folder.fault or next((each.damage for each in facts if each.damage), None),
+            snippet=snippet if self._query else None,
+            match=match,
+        )
+
+
+async def list_sessions(core: Core, request: List) -> Listing:
+    overview = await core.overview(wait=request.wait)
+
+    def listing() -> Listing:
+        sessions = Sessions(core.site, overview)
+        matching = sessions.matching(request)
+        archived = len(sessions.archived.intersection(matching))
+        ids = sessions.in_tab(matching, request)
+        return Listing(
+            items=[sessions.row(each) for each in page_of(ids, request.offset, request.limit)],
+            total=len(ids),
+            counts=Counts(len(matching), len(matching) - archived, archived),
+            complete=overview.view.complete,
+            progress=overview.view.progress,
+        )
+
+    return await asyncio.to_thread(listing)
+
+
+async def search(core: Core, request: Search) -> Listing:
+    if not fold(request.query):
+        raise BadRequest(reason="the query is blank")
+    everywhere = List(query=request.query, full_text=True, subagents=True, wait=request.wait)
+    everywhere.offset, everywhere.limit = request.offset, request.limit
+    return await list_sessions(core, everywhere)
+
+
+async def select_all(core: Core, request: SelectAll) -> Selection:
+    overview = await core.overview(wait=True)
+
+    def selection() -> Selection:
+        sessions = Sessions(core.site, overview)
+        ids, tops = sessions.in_tab(sessions.matching(request), request), sessions.snapshot.tops
+        pinned = {} if request.include_pinned else overview.registry.pinned
+        sizes = sessions.snapshot.family_bytes
+        items = [
+            Selected(n, sizes[n], sessions.snapshot.ancestors(n))
+            for n in ids
+            if n not in pinned and tops.get(n) not in pinned
+        ]
+        return Selection(items, len(ids) - len(items))
+
+    return await asyncio.to_thread(selection)
