@@ -2,6 +2,7 @@
 declare namespace Api {
   interface Probe {
     sessionId: string
+    action?: "delete" | "moveToBin"
   }
   interface WorkspaceName {
     id: string
@@ -20,6 +21,7 @@ declare namespace Api {
     createdAt: number
     bytes: number
     kind: "side" | "subagent"
+    entryId: string | null
   }
   interface Brief {
     sessionId: string
@@ -60,12 +62,15 @@ declare namespace Api {
     forks: Array<Brief>
     sameTitle: Array<Brief>
     reminders: Array<Reminder>
+    terminals: Array<string>
+    queuedPrompts: Array<string>
     attachments: Tally | null
     blockers: Array<Notice>
     warnings: Array<Notice>
     canStop: boolean
     confirmBin: boolean
     binDays: number | null
+    fingerprint: string
   }
   interface Delete {
     sessionId: string
@@ -73,6 +78,7 @@ declare namespace Api {
     allowUnarchived?: boolean
     keepSubagents?: boolean
     keepAttachments?: boolean
+    fingerprint?: string | null
   }
   interface Deleted {
     deleted: boolean
@@ -90,6 +96,7 @@ declare namespace Api {
   }
   interface PlanBatch {
     sessionIds: Array<string>
+    action?: "delete" | "moveToBin"
     keepSubagents?: boolean
     keepAttachments?: boolean
   }
@@ -104,6 +111,11 @@ declare namespace Api {
     totalBytes: number
     running: boolean
     pinned: boolean
+    entryId: string | null
+    descendants: Array<Descendant>
+    reminders: Array<Reminder>
+    terminals: Array<string>
+    queuedPrompts: Array<string>
   }
   interface Failure {
     sessionId: string
@@ -121,8 +133,11 @@ declare namespace Api {
     pinned: number
     bytes: number
     attachments: Tally | null
+    temp: Tally
     confirmTwice: boolean
     binDays: number | null
+    warnings: Array<Notice>
+    fingerprint: string
   }
   interface StartBatch {
     action: "archive" | "delete" | "moveToBin" | "restore" | "unarchive"
@@ -131,6 +146,7 @@ declare namespace Api {
     keepSubagents?: boolean
     keepAttachments?: boolean
     entryIds?: Array<string>
+    fingerprint?: string | null
   }
   interface Started {
     jobId: string
@@ -307,6 +323,7 @@ declare namespace Api {
   interface MoveToBin {
     sessionId: string
     force?: boolean
+    fingerprint?: string | null
   }
   interface Moved {
     moved: boolean
@@ -332,6 +349,7 @@ declare namespace Api {
     deletedAt: number
     deletedBy: "agent" | "cli" | "page" | "rule" | "script"
     expiresAt: number | null
+    damage: string | null
     match: Match | null
   }
   interface BinListing {
@@ -350,11 +368,18 @@ declare namespace Api {
     needsRestart: Array<string>
     warnings: Array<Notice>
   }
+  interface PlanPurge {
+    sessionIds?: Array<string> | null
+    entryIds?: Array<string> | null
+    expired?: boolean
+    all?: boolean
+  }
   interface PurgeBin {
     sessionIds?: Array<string> | null
     entryIds?: Array<string> | null
     expired?: boolean
     all?: boolean
+    fingerprint?: string | null
   }
   interface Purged {
     purged: Array<string>
@@ -529,6 +554,7 @@ declare namespace Api {
     moveToBin: { body: MoveToBin; answer: Moved }
     listBin: { body: ListBin; answer: BinListing }
     restore: { body: Restore; answer: Restored }
+    planPurge: { body: PlanPurge; answer: BatchPlan }
     purgeBin: { body: PurgeBin; answer: Purged }
     scanJunk: { body: ScanJunk; answer: Junk }
     cleanupJunk: { body: CleanupJunk; answer: Cleaned }

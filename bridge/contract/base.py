@@ -9,6 +9,8 @@ MAX_IDS = 50_000
 Id = Annotated[str, Meta(min_length=1, max_length=4096)]
 Ids = Annotated[list[Id], Meta(max_length=MAX_IDS)]
 Count = Annotated[int, Meta(ge=0, le=2**53)]
+# From a plan. With it, a change that would do more than that plan showed is refused.
+Fingerprint = str | None
 Query = Annotated[str, Meta(max_length=1000)]
 
 Actor = Literal["page", "cli", "agent", "script", "rule"]

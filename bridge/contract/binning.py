@@ -1,7 +1,8 @@
 """The recycle bin."""
 
-from bridge.contract.base import Actor, Count, Id, Ids, Model, Notice, Query, Request
+from bridge.contract.base import Actor, Count, Fingerprint, Id, Ids, Model, Notice, Query, Request
 from bridge.contract.browsing import Match
+from bridge.contract.removing import BatchPlan
 
 
 class Moved(Model):
@@ -20,6 +21,7 @@ class MoveToBin(Request[Moved]):
 
     session_id: Id
     force: bool = False
+    fingerprint: Fingerprint = None
 
 
 class BinItem(Model):
@@ -34,6 +36,7 @@ class BinItem(Model):
     deleted_at: int
     deleted_by: Actor
     expires_at: int | None
+    damage: str | None = None
     match: Match | None = None
 
 
@@ -49,6 +52,7 @@ class ListBin(Request[BinListing]):
     """The bin, newest first. `query` matches as in `search`.
 
     `expiresAt` is null while expiry is off or paused; `warnings` says why it is paused.
+    An entry whose manifest is spoilt has a `damage`. It is known by its logs, and never expires.
     """
 
     query: Query = ""
@@ -75,10 +79,18 @@ class Purged(Model):
     warnings: list[Notice]
 
 
-class PurgeBin(Request[Purged]):
-    """Erase bin entries for good. Give one of `sessionIds`, `entryIds`, `expired` and `all`."""
-
+class EntryChoice(Model, forbid_unknown_fields=True):
     session_ids: Ids | None = None
     entry_ids: Ids | None = None
     expired: bool = False
     all: bool = False
+
+
+class PlanPurge(EntryChoice, Request[BatchPlan]):
+    """What `purgeBin` would erase: the entries of their binned subagents too. It changes nothing."""
+
+
+class PurgeBin(EntryChoice, Request[Purged]):
+    """Erase bin entries for good. Give one of `sessionIds`, `entryIds`, `expired` and `all`."""
+
+    fingerprint: Fingerprint = None

@@ -188,6 +188,11 @@ class UnreadableEntry(Problem):
     template = "The bin entry {path} cannot be read, and was left alone: {reason}"
 
 
+class IncompleteEntry(Problem):
+    code = "bin/incomplete"
+    template = "The bin no longer holds a log of {sessionId}, so it could not be restored."
+
+
 class Ungrouped(Problem):
     code = "bin/ungrouped"
     template = "The workspace or folder of {sessionId} is gone, so it came back ungrouped."
@@ -205,7 +210,7 @@ class ReminderRefused(Problem):
 
 class UnreadableLog(Problem):
     code = "attachments/unreadable-log"
-    template = "Attachments were kept, because {path} cannot be read. Set it aside as `damaged`."
+    template = "Attachments were kept, because {path} cannot be read. Set it aside, or erase it."
 
 
 class UnreadArchive(Problem):
@@ -241,6 +246,11 @@ class HomeBusy(Problem):
 class HomeReadOnly(Problem):
     code = "home/read-only"
     template = "This process may not write to {path}, as in an agent's sandbox. Nothing changed."
+
+
+class NoPermission(Problem):
+    code = "home/no-permission"
+    template = "You have no permission to change {path}. Check its owner and its folder's."
 
 
 class BackupFailed(Problem):

@@ -28,6 +28,7 @@ REQUESTS: tuple[type[Request[Any]], ...] = (
     binning.MoveToBin,
     binning.ListBin,
     binning.Restore,
+    binning.PlanPurge,
     binning.PurgeBin,
     cleaning.ScanJunk,
     cleaning.CleanupJunk,

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from bridge.contract.base import Brief, Id, Ids, Model, Notice, Request, State, Tally
+from bridge.contract.base import Brief, Fingerprint, Id, Ids, Model, Notice, Request, State, Tally
 
 Action = Literal["delete", "moveToBin", "restore", "archive", "unarchive"]
+Removal = Literal["delete", "moveToBin"]
 TraceKind = Literal["log", "cache", "workspace", "archive", "pin", "reminder", "memory", "temp"]
 
 
@@ -27,7 +28,10 @@ class Reminder(Model):
 
 
 class Descendant(Brief):
+    """`entryId` is set if it lies in the bin, in an entry of its own."""
+
     kind: Literal["subagent", "side"]
+    entry_id: str | None = None
 
 
 class Probed(Model):
@@ -48,24 +52,29 @@ class Probed(Model):
     forks: list[Brief] = []
     same_title: list[Brief] = []
     reminders: list[Reminder] = []
+    terminals: list[str] = []
+    queued_prompts: list[str] = []
     attachments: Tally | None = None
     blockers: list[Notice] = []
     warnings: list[Notice] = []
     can_stop: bool = False
     confirm_bin: bool = False
     bin_days: int | None = None
+    fingerprint: str = ""
 
 
 class Probe(Request[Probed]):
-    """What deleting a session would remove, and what stands in the way. It changes nothing.
+    """What `action` would remove of a session, and what stands in the way. It changes nothing.
 
     `bytes` is the session's own folder and `totalBytes` includes `descendants`. `attachments`
     counts the uploads that nothing else uses; it is null until the index is complete. `canStop`
     says that `force` would lift every blocker. `confirmBin` says that even a move to the bin
     deserves a question, and `binDays` how long it would stay there (null: for ever).
+    `terminals` has the titles of those that may be running a command.
     """
 
     session_id: Id
+    action: Removal = "delete"
 
 
 class Deleted(Model):
@@ -90,6 +99,7 @@ class Delete(Request[Deleted]):
     allow_unarchived: bool = False
     keep_subagents: bool = False
     keep_attachments: bool = False
+    fingerprint: Fingerprint = None
 
 
 class Erased(Model):
@@ -110,11 +120,18 @@ class Failure(Model):
 
 
 class PlannedFamily(Brief):
+    """A chosen session or bin entry, and all that goes with it."""
+
     subagents: int
     side_conversations: int
     total_bytes: int
     running: bool
     pinned: bool
+    entry_id: str | None
+    descendants: list[Descendant]
+    reminders: list[Reminder]
+    terminals: list[str]
+    queued_prompts: list[str]
 
 
 class BatchPlan(Model):
@@ -127,18 +144,23 @@ class BatchPlan(Model):
     pinned: int
     bytes: int
     attachments: Tally | None
+    temp: Tally
     confirm_twice: bool
     bin_days: int | None
+    warnings: list[Notice]
+    fingerprint: str
 
 
 class PlanBatch(Request[BatchPlan]):
     """What removing these sessions would take. It changes nothing.
 
     `running` counts the items that need `force`; `refused` lists those that even `force` cannot
-    take. `confirmTwice` says that a permanent delete of so many deserves a second tick.
+    take. `confirmTwice` says that a permanent delete of so many deserves a second tick. Give
+    `fingerprint` to the change itself: what has grown since then fails as `session/plan-changed`.
     """
 
     session_ids: Ids
+    action: Removal = "delete"
     keep_subagents: bool = False
     keep_attachments: bool = False
 
@@ -159,6 +181,7 @@ class StartBatch(Request[Started]):
     keep_subagents: bool = False
     keep_attachments: bool = False
     entry_ids: Ids = []
+    fingerprint: Fingerprint = None
 
 
 class JobState(Model):

@@ -169,6 +169,9 @@ def summarize(site: Site, plan: Plan, *, with_attachments: bool) -> BatchPlan:
         pinned=sum(item.pinned for item in items),
         bytes=sum(item.total_bytes for item in items),
         attachments=_own_attachments(site, going) if with_attachments else None,
+        temp=Tally(),
+        warnings=[],
+        fingerprint="",
         confirm_twice=len(items) > CONFIRM_TWICE_ABOVE,
         bin_days=site.bin_days(),
     )
@@ -183,6 +186,11 @@ def _planned(site: Site, plan: Plan, family: Family) -> PlannedFamily:
         total_bytes=family.bytes,
         running=bool(family.busy),
         pinned=family.head.id in plan.registry.pinned,
+        entry_id=None,
+        descendants=[],
+        reminders=[],
+        terminals=[],
+        queued_prompts=[],
     )
 
 
