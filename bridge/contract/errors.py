@@ -319,3 +319,16 @@ class PlanChanged(Problem):
 class InstallFailed(Problem):
     code = "install/failed"
     template = "{reason}"
+
+
+class IndexNotWritable(Problem):
+    code = "index/not-writable"
+    template = "The search index cannot be written, so reading is slower for now: {reason}"
+
+
+class WordsRemain(Problem):
+    code = "index/words-remain"
+    template = (
+        "Erased text may remain in {path}, until that file can be written again or is removed: "
+        "{reason}"
+    )

@@ -57,6 +57,8 @@ export default {
   'tool/disabled': 'The session tools for agents are turned off.',
   'tool/cannot-ask': 'Nobody could be asked, so nothing was deleted.',
   'tool/declined': 'You did not agree, so nothing was deleted.',
+  'index/not-writable': 'The search index cannot be written, so reading is slower for now: {reason}',
+  'index/words-remain': 'Erased text may remain in {path}, until that file can be written again or is removed: {reason}',
   'install/failed': 'Installing failed: {reason}',
 
   'running.turn': 'a turn',

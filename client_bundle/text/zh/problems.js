@@ -57,6 +57,8 @@ export default {
   'tool/disabled': '智能体的会话工具已关闭。',
   'tool/cannot-ask': '无法征求你的同意，未删除任何内容。',
   'tool/declined': '你没有同意，未删除任何内容。',
+  'index/not-writable': '无法写入搜索索引，读取暂时会变慢：{reason}',
+  'index/words-remain': '已清除的文字可能仍留在 {path} 中，直到该文件恢复可写或被删除：{reason}',
   'install/failed': '安装失败：{reason}',
 
   'running.turn': '当前回答',
