@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
-from bridge.catalog.memory import Trimmer
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
 from bridge.contract.base import Brief, Progress
@@ -38,7 +37,6 @@ class Catalog:
 
     def __init__(self, home: Home) -> None:
         self.home = home
-        self.trimmer = Trimmer()
         self.index = Index(home)
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
@@ -130,7 +128,6 @@ class Catalog:
             self.on_change()
         if had_backlog:
             await asyncio.to_thread(self.index.settle)
-        self.trimmer.soon()
 
     def outline_of(self, folder: Folder) -> Outline | None:
         """The latest that is known, even if the log has grown since."""

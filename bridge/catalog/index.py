@@ -12,6 +12,7 @@ from bridge.catalog.reading import Facts, mentions_in
 from bridge.catalog.store import IndexLost, Store
 from bridge.catalog.workers import Workers, cost_of
 from bridge.contract.browsing import Match, Message
+from bridge.contract.errors import Problem
 from bridge.disk import files
 from bridge.dsh.folders import Folder, Log, header_from_disk
 from bridge.dsh.layout import Home
@@ -43,6 +44,7 @@ class Index:
         self._resting: dict[str, float] = {}  # logs that could not be opened, and until when
         self.is_busy_for_long = False
         self.logs_read = 0
+        self.trouble: Problem | None = None
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self.facts: dict[str, Facts] = {}
         with suppress(IndexLost):
@@ -174,14 +176,21 @@ class Index:
                     if facts := self.facts.pop(old, None):
                         self.facts[new] = facts
 
-    def erase_under(self, going: Collection[str], vacated: Collection[str]) -> None:
-        """All logs in the folders that are `going`, and those that have left the `vacated` ones.
-
-        By name rather than by what this process remembers: a worker may just have written.
-        """
-        paths = (folder + os.sep + name for folder in vacated for name in _LOG_NAMES)
-        left = [path for path in paths if not (path in self.facts and os.path.exists(path))]
-        self.erase([*left, *(folder + os.sep + name for folder in going for name in _LOG_NAMES)])
+    def erase_sessions(self, folder_names: Collection[str]) -> Problem | None:
+        """After their logs were erased or rewritten. Returns a problem if words may remain."""
+        names = set(folder_names)
+        try:
+            with self._guarded() as store:
+                known = store.all_facts() | self.facts
+        except IndexLost:
+            return None
+        self.erase(
+            path
+            for path, facts in known.items()
+            if os.path.basename(os.path.dirname(path)) in names
+            and files.stamp_at(path) != facts.stamp
+        )
+        return None
 
     def _logs_in(self, folders: Iterable[str]) -> list[tuple[str, str, str]]:
         named = (

@@ -19,7 +19,7 @@ from bridge.dsh.folders import Folder, Log
 from bridge.dsh.layout import Home
 from bridge.log.frames import Unreadable
 from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
-from bridge.log.mentions import sketch_of
+from bridge.log.mentions import EVERYTHING, sketch_of
 from bridge.state.settings import read_settings
 
 PURGING = ".purging"
@@ -109,7 +109,7 @@ async def referenced(
         await catalog.read(census.logs)
         try:
             return await asyncio.to_thread(referenced_in, catalog, census, wanted), census.warnings
-        except (IndexLost, FileNotFoundError):
+        except FileNotFoundError:
             only = None  # something moved while we looked
     raise UnreadableLog(path=catalog.home.name_of(catalog.home.index))
 
@@ -127,7 +127,10 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
     for log in logs:
         if not index.fresh(log):
             os.stat(log.path)  # one that has gone may have moved to where we had looked already
-    found, crowded = _mentioned_by(index, (log.path for log in logs), wanted)
+    try:
+        found, crowded = _mentioned_by(index, (log.path for log in logs), wanted)
+    except IndexLost as error:
+        raise FileNotFoundError from error
     for path in crowded:
         if left := wanted - found:
             try:
@@ -153,7 +156,20 @@ def plainly_used(index: Index, wanted: set[str], *, but: Collection[str] = ()) -
     """By any log that the index knows. It may say "keep", and never "erase"."""
     sketch = sketch_of(wanted)
     paths = [n for n, facts in list(index.facts.items()) if facts.sketch & sketch and n not in but]
-    return _mentioned_by(index, filter(os.path.exists, paths), wanted)[0]
+    try:
+        return _mentioned_by(index, filter(os.path.exists, paths), wanted)[0]
+    except IndexLost:
+        return set()
+
+
+def own_uploads(index: Index, log_paths: Collection[str]) -> set[str] | None:
+    """The digests that these logs mention and no other known log does. None: it cannot tell."""
+    try:
+        mentions = index.mentioning(index.facts.keys() & log_paths, EVERYTHING)
+        digests = {digest for _, each in mentions for digest in each.digests}
+    except IndexLost:
+        return None
+    return digests - plainly_used(index, digests, but=log_paths)
 
 
 def require_known_store(catalog: Catalog, snapshot: Snapshot) -> None:

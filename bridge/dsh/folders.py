@@ -20,7 +20,8 @@ LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what file managers leave w
 
 _UNFINISHED_LOG = re.compile(r"\.?session\.(.+\.)?jsonl(\..+)?\.tmp")
 
-Fault = Damage | Literal["misplaced", "newer-format", "link", "no-log", "unknown-files"]
+# "unread" is no damage: a read failed, and the next look tries again.
+Fault = Damage | Literal["misplaced", "newer-format", "link", "no-log", "unknown-files", "unread"]
 
 
 class Log(msgspec.Struct, gc=False):

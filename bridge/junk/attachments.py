@@ -4,7 +4,6 @@ import asyncio
 import time
 
 from bridge.catalog.references import referenced, referenced_in
-from bridge.catalog.store import IndexLost
 from bridge.contract.cleaning import Finding
 from bridge.contract.errors import AttachmentInUse, Problem
 from bridge.disk import files
@@ -34,7 +33,7 @@ class Attachments(JunkClass):
             unused -= (await self.site.host.unsent_uploads()).digests()
             try:
                 unused -= await asyncio.to_thread(referenced_in, catalog, survey.census, unused)
-            except (IndexLost, FileNotFoundError):
+            except FileNotFoundError:
                 unused -= (await referenced(catalog, unused))[0]
         blobs = await asyncio.to_thread(find_blobs, store, sorted(unused))
         return [

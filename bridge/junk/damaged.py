@@ -102,7 +102,7 @@ def _damage_in(
 ) -> Iterator[Damage]:
     owner, fault = id_of(folder), folder.fault
     strays = [log for log in folder.logs if is_compressed(log.path) != compressed]
-    if fault == "link" or fault == "newer-format" or fault == "unknown-files":
+    if fault == "link" or fault == "newer-format" or fault == "unknown-files" or fault == "unread":
         return
     if strays:
         yield from ((log.path, "stray", owner) for log in strays)

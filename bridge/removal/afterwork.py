@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bridge.catalog.references import plainly_used
-from bridge.catalog.store import IndexLost
 from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableStore
 from bridge.disk import files
@@ -84,9 +83,7 @@ class Afterwork:
 
     def _plainly_used(self, names: set[str]) -> set[str]:
         """The index alone may say "keep", which spares the full check for what is shared."""
-        with suppress(IndexLost):
-            return plainly_used(self._site.catalog.index, names)
-        return set()
+        return plainly_used(self._site.catalog.index, names)
 
     async def _amend(
         self, notes: dict[Path, Leftovers], left: Callable[[Leftovers], Leftovers]

@@ -1,12 +1,8 @@
 """Everything after the commit. Each step can be repeated, so recovery runs the same code."""
 
 import asyncio
-import os
-import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 from bridge.contract.base import Notice
 from bridge.contract.errors import (
@@ -23,7 +19,7 @@ from bridge.dsh import records
 from bridge.dsh.blobs import find_blobs, mirror
 from bridge.dsh.elsewhere import set_aside_copies
 from bridge.dsh.folders import Log, inspect
-from bridge.dsh.layout import Home, escape
+from bridge.dsh.layout import escape
 from bridge.removal import transfer
 from bridge.removal.bin import logs_of
 from bridge.removal.entry import Entry
@@ -31,7 +27,7 @@ from bridge.removal.leftovers import Finder, Leftovers
 from bridge.removal.site import Site, as_problem, together
 from bridge.removal.traces import drop_traces, drop_written_back
 from bridge.state import audit
-from bridge.state.reserve import RESERVE_BYTES, release_reserve, with_reserve
+from bridge.state.reserve import release_reserve, with_reserve
 
 
 @dataclass
@@ -206,33 +202,13 @@ async def _erase_contents(site: Site, work: Work) -> None:
     def erase(entry: Entry, _: Outcome) -> None:
         freed[entry.id] = entry.erase_contents()
 
-    unindex = partial(asyncio.to_thread, _unindex, site, [entry for entry, _ in purging])
-    if await asyncio.to_thread(_has_room_to_unindex, site.home):
-        await together(_each(site, purging, erase), unindex())
-    else:
-        await _each(site, purging, erase)
-        await unindex()
+    await _each(site, purging, erase)
+    names = {entry.folder_of(member).name for entry, _ in purging for member in entry.members}
+    if problem := await asyncio.to_thread(site.catalog.index.erase_sessions, names):
+        for _, outcome in purging:
+            _warn(outcome, problem)
     for entry, outcome in purging:  # here, since the loop adds to the same sums meanwhile
         outcome.freed_bytes += freed.get(entry.id, 0)
-
-
-def _has_room_to_unindex(home: Home) -> bool:
-    """Erasing rows writes as much again to the WAL, and an index that runs out of room is lost."""
-    with suppress(OSError):
-        return shutil.disk_usage(home.own).free > 2 * files.size_of(home.index) + RESERVE_BYTES
-    return False
-
-
-def _unindex(site: Site, entries: list[Entry]) -> None:
-    members = [(entry, member) for entry in entries for member in entry.members]
-    going = {str(entry.folder_of(member)) for entry, member in members}
-    vacated = {str(path) for e, m in members for path in (e.original_of(m), e.folder_of(m, ""))}
-    # A crash between a rename and its note in the index leaves rows under an earlier name.
-    index, in_bin = site.catalog.index, os.fspath(site.home.bin) + os.sep
-    names = set(map(os.path.basename, going))
-    binned = (os.path.dirname(path) for path in list(index.facts) if path.startswith(in_bin))
-    vacated.update(each for each in binned if os.path.basename(each) in names)
-    index.erase_under(going, vacated - going)
 
 
 async def _close(site: Site, work: Work) -> None:

@@ -76,8 +76,6 @@ class Maintenance:
                 answer = await use_case(core, request)
         except OSError as error:
             raise as_problem(core.site.home, error) from error
-        finally:
-            core.site.catalog.trimmer.soon()
         return answer
 
     async def resume_if_interrupted(self) -> None:

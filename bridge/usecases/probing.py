@@ -1,12 +1,10 @@
 """Say what a removal would take, from the very plan that would be carried out."""
 
 import asyncio
-from contextlib import suppress
 
 from msgspec.structs import asdict
 
-from bridge.catalog.references import plainly_used
-from bridge.catalog.store import IndexLost
+from bridge.catalog.references import own_uploads
 from bridge.contract.base import Brief, Tally
 from bridge.contract.errors import HomeShared, Problem, SessionNotFound
 from bridge.contract.removing import (
@@ -25,7 +23,6 @@ from bridge.dsh import reminders
 from bridge.dsh.blobs import find_blobs
 from bridge.dsh.records import size_of_records
 from bridge.dsh.temp import TempOutput, spill_folder_of
-from bridge.log.mentions import EVERYTHING
 from bridge.removal.plan import Family, Plan, along_when, plan_removal
 from bridge.removal.purge import binned_below
 from bridge.removal.site import Site
@@ -131,15 +128,10 @@ def _own_attachments(site: Site, families: list[Family]) -> Tally | None:
     """As far as the index knows. The collector checks again before any of them goes."""
     folders = (member.folder for family in families for member in family.members)
     logs = {log.path for folder in folders if folder for log in folder.logs}
-    index = site.catalog.index
-    with suppress(IndexLost):
-        mentions = index.mentioning(logs & index.facts.keys(), EVERYTHING)
-        digests = {digest for _, each in mentions for digest in each.digests}
-        blobs = find_blobs(site.home.attachments, digests)
-        shared = plainly_used(index, set(blobs), but=logs)
-        own = [blob for digest, blob in blobs.items() if digest not in shared]
-        return Tally(len(own), sum(blob.bytes for blob in own))
-    return None
+    if (digests := own_uploads(site.catalog.index, logs)) is None:
+        return None
+    own = find_blobs(site.home.attachments, digests).values()
+    return Tally(len(own), sum(blob.bytes for blob in own))
 
 
 async def plan_batch(core: Core, request: PlanBatch) -> BatchPlan:
