@@ -2,6 +2,20 @@ import js from '@eslint/js'
 import hooks from 'eslint-plugin-react-hooks'
 import globals from 'globals'
 
+// The page's folders, top first. Each may import only from those after it.
+const LAYERS = ['wiring', 'console', 'settings', 'junk', 'removal', 'parts', 'text', 'service', 'dsh']
+
+/** @param {string} layer */
+function importsRunDown(layer) {
+  const below = LAYERS.slice(LAYERS.indexOf(layer) + 1)
+  const elsewhere = `^(?!\\./|\\.\\./(${below.join('|')})/)`
+  const message = `${layer}/ may import from its own folder, and from: ${below.join(', ') || 'no other'}.`
+  return {
+    files: [`client_bundle/${layer}/**`],
+    rules: { 'no-restricted-imports': ['error', { patterns: [{ regex: elsewhere, message }] }] },
+  }
+}
+
 export default [
   { ignores: ['.venv/', 'dist/'] },
   js.configs.recommended,
@@ -22,5 +36,6 @@ export default [
     // A native dialog can leave the desktop app without keyboard focus.
     rules: { 'no-alert': 'error', 'max-lines': ['error', 300] },
   },
+  ...LAYERS.map(importsRunDown),
   { files: ['client_bundle/entry.js'], languageOptions: { sourceType: 'script' } },
 ]

@@ -1,13 +1,13 @@
 // Puts the plugin into DSH's page. Everything here is undone when the plugin is unloaded.
 import { Console } from './console/page.js'
 import { PANEL } from './console/view.js'
-import { followEvents } from './dsh/events.js'
-import { Footer } from './dsh/footer.js'
-import { addSessionMenu } from './dsh/menu.js'
 import { NAME, addSlot, attach, h, ui } from './dsh/runtime.js'
 import { Overlays } from './parts/overlays.js'
-import { PluginPage, SettingsSection } from './settings/section.js'
 import { followLanguage, t } from './text/translate.js'
+import { followEvents } from './wiring/events.js'
+import { Footer } from './wiring/footer.js'
+import { addSessionMenu } from './wiring/menu.js'
+import { PluginPage, SettingsSection } from './wiring/settings.js'
 
 /** @param {string} name */
 function addStyles(name) {

@@ -1,8 +1,8 @@
 // A list of any length, of which only the pages in sight are fetched.
 /** @import { Answer, Body } from '../service/call.js' */
 import { useState } from '../dsh/runtime.js'
+import { useFresh } from '../parts/hooks.js'
 import { call } from '../service/call.js'
-import { useFresh } from '../service/hooks.js'
 
 const PAGE = 100
 const MARGIN = 30

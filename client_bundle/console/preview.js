@@ -1,8 +1,8 @@
 // The side pane: a conversation as plain text, a page at a time.
 import { h, ui, useEffect, useRef, useState } from '../dsh/runtime.js'
 import { IconButton, box, span } from '../parts/basics.js'
+import { useAnswer } from '../parts/hooks.js'
 import { Callout, Pending } from '../parts/problems.js'
-import { useAnswer } from '../service/hooks.js'
 import { joinFacts, moment, nameOf } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { damageText } from './session-row.js'

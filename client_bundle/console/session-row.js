@@ -1,12 +1,12 @@
 // One session in the list, with its subagent sessions folded beneath it.
 import { Fragment, dsh, h, ui, useState } from '../dsh/runtime.js'
 import { TextButton, When, box } from '../parts/basics.js'
+import { useAnswer } from '../parts/hooks.js'
 import { showProblem, withBusyToast } from '../parts/overlays.js'
 import { Pending } from '../parts/problems.js'
 import { runBatch } from '../removal/batch.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { call } from '../service/call.js'
-import { useAnswer } from '../service/hooks.js'
 import { followersText, nameOf, size } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
 import { Row, Snippet } from './row.js'

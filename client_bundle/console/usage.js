@@ -1,8 +1,8 @@
 // The Usage tab: where the disk went. Each bar leads to the sessions behind it.
 import { Fragment, h } from '../dsh/runtime.js'
 import { Waiting, box, longList, span } from '../parts/basics.js'
+import { useAnswer } from '../parts/hooks.js'
 import { Pending } from '../parts/problems.js'
-import { useAnswer } from '../service/hooks.js'
 import { followersText, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { changeView } from './view.js'

@@ -2,9 +2,9 @@
 import { Fragment, h } from '../dsh/runtime.js'
 import { CopyButton, Facts, Fold, IndexProgress, box, longList } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
+import { useAnswer } from '../parts/hooks.js'
 import { openDialog } from '../parts/overlays.js'
 import { Notices, Pending } from '../parts/problems.js'
-import { useAnswer } from '../service/hooks.js'
 import { t } from '../text/translate.js'
 
 export const openDiagnosis = () => void openDialog(Diagnosis, {})

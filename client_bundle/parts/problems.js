@@ -1,10 +1,10 @@
 // What went wrong and what to do about it, the service's set-up included.
 import { h, ui, useEffect, useRef } from '../dsh/runtime.js'
 import { announceChange } from '../service/changes.js'
-import { useAction, useFresh } from '../service/hooks.js'
 import { fetchStatus, isSettled, retryStart } from '../service/status.js'
 import { explain, t, tOr } from '../text/translate.js'
 import { CopyButton, Waiting, box } from './basics.js'
+import { useAction, useFresh } from './hooks.js'
 
 /** @param {{ tone?: 'warning' | 'error', children?: Child }} props */
 export const Callout = ({ tone, children }) =>

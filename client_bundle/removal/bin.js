@@ -2,11 +2,11 @@
 import { h } from '../dsh/runtime.js'
 import { Waiting, longList, twoLines } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
+import { useAction } from '../parts/hooks.js'
 import { openDialog, showProblem, showResult, withBusyToast } from '../parts/overlays.js'
 import { ProblemView } from '../parts/problems.js'
 import { call } from '../service/call.js'
 import { announceChange } from '../service/changes.js'
-import { useAction } from '../service/hooks.js'
 import { joinFacts, nameOf, shorten, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 

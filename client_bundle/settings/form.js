@@ -2,12 +2,12 @@
 import { Fragment, h, ui, useState } from '../dsh/runtime.js'
 import { box, twoLines } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
+import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showToast } from '../parts/overlays.js'
 import { Callout, Pending, ProblemView } from '../parts/problems.js'
 import { purgeExpired } from '../removal/bin.js'
 import { briefList } from '../removal/choices.js'
 import { call } from '../service/call.js'
-import { useAction, useAnswer } from '../service/hooks.js'
 import { explain, t } from '../text/translate.js'
 
 /** @typedef {keyof Api.Settings} Name */
@@ -117,3 +117,8 @@ function Consequences({ consequences: { expiring, tidied }, save, close }) {
   tidied.length > 0 && h(Fragment, null, h('p', null, t('settings.tidied', { n: tidied.length })), briefList(tidied)),
   expiring === 0 && tidied.length === 0 && h('p', null, t('settings.nothingGoes')))
 }
+
+/** @param {{ close(): void }} props */
+const SettingsDialog = ({ close }) => h(Dialog, { title: t('settings.title'), close, footless: true }, h(SettingsForm))
+
+export const openSettings = () => void openDialog(SettingsDialog, {})

@@ -1,9 +1,9 @@
 // Turns DSH's events, and the service's signals that ride on them, into refetches and tidying.
+import { isShown, leaveSession, shownSession } from '../dsh/navigation.js'
+import { dsh } from '../dsh/runtime.js'
 import { call } from '../service/call.js'
 import { announceChange, coalesce } from '../service/changes.js'
 import { dropErasedDrafts } from './drafts.js'
-import { isShown, leaveSession, shownSession } from './navigation.js'
-import { dsh } from './runtime.js'
 
 const CHANGED = 'session-bridge:changed'
 const REFRESH = 'session-bridge:refresh'

@@ -2,11 +2,9 @@
 import { openConsole } from '../console/view.js'
 import { h, ui } from '../dsh/runtime.js'
 import { box, twoLines } from '../parts/basics.js'
-import { Dialog } from '../parts/dialog.js'
-import { openDialog } from '../parts/overlays.js'
 import { ServiceState } from '../parts/problems.js'
+import { SettingsForm } from '../settings/form.js'
 import { t } from '../text/translate.js'
-import { SettingsForm } from './form.js'
 
 /** @param {{ about: string, before?(): void }} props */
 const ConsoleLink = ({ about, before }) => box('setting',
@@ -26,8 +24,3 @@ export const SettingsSection = ({ close }) => box('settings',
 
 export const PluginPage = () => box('settings',
   h(ServiceState, { whenReady: h(ConsoleLink, { about: t('service.ready') }) }))
-
-/** @param {{ close(): void }} props */
-const SettingsDialog = ({ close }) => h(Dialog, { title: t('settings.title'), close, footless: true }, h(SettingsForm))
-
-export const openSettings = () => void openDialog(SettingsDialog, {})

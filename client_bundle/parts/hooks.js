@@ -1,9 +1,9 @@
 // React's view of the service: answers that stay fresh, and actions that may fail.
-/** @import { Answer, Body, Method, Problem } from './call.js' */
+/** @import { Answer, Body, Method, Problem } from '../service/call.js' */
 import { useEffect, useRef, useState } from '../dsh/runtime.js'
-import { showProblem } from '../parts/overlays.js'
-import { asProblem, call } from './call.js'
-import { announceChange, coalesce, onChange } from './changes.js'
+import { asProblem, call } from '../service/call.js'
+import { announceChange, coalesce, onChange } from '../service/changes.js'
+import { showProblem } from './overlays.js'
 
 const POLL_MS = 600
 

@@ -1,8 +1,8 @@
 // The two entries at the foot of the sidebar.
 import { openConsole } from '../console/view.js'
+import { h, ui } from '../dsh/runtime.js'
 import { openJunkPanel } from '../junk/panel.js'
 import { t } from '../text/translate.js'
-import { h, ui } from './runtime.js'
 
 /** @param {{ wide: boolean }} props */
 export function Footer({ wide }) {

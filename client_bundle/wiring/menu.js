@@ -1,8 +1,8 @@
 // Our rows in a session's "…" menu: through `contextMenus` where DSH has it, else through the slot.
+import { focusSidebarRow } from '../dsh/navigation.js'
+import { Fragment, NAME, addSlot, createStore, dsh, h, ui, useStore } from '../dsh/runtime.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { t } from '../text/translate.js'
-import { focusSidebarRow } from './navigation.js'
-import { Fragment, NAME, addSlot, createStore, dsh, h, ui, useStore } from './runtime.js'
 
 /**
  * @typedef {object} MenuRow

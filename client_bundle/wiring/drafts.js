@@ -1,7 +1,7 @@
 // DSH keeps drafts and panel layouts in localStorage, by session, and never drops them.
+import { isShown, leaveSession } from '../dsh/navigation.js'
 import { call } from '../service/call.js'
 import { whenReady } from '../service/status.js'
-import { isShown, leaveSession } from './navigation.js'
 
 const BY_ID = [
   'dsh.conversation.',
