@@ -25,24 +25,39 @@ class Unreadable(Exception):
         self.reason = reason
 
 
+class Torn(Exception):
+    """The log ends in half an append. That is no damage: DSH mends it when it next opens it."""
+
+
 def batches(file: LogFile, *, compressed: bool, salvage: bool = False) -> Iterator[bytes]:
     """Whole lines from the file's position on. Only the last batch can end in a torn line.
 
     A torn last frame is no error. Other damage raises `Unreadable`, unless `salvage` is set:
     that is slower, and carries on at the next frame.
     """
-    allowance = FREE_EXPANSION + MAX_EXPANSION * file.info.st_size
     if not compressed:
-        chunks: Iterator[bytes] = iter(lambda: file.read(_CHUNK), b"")
-    else:
-        chunks = _salvaged(file) if salvage else _decompressed(file)
+        return _batched(file, _plain(file))
+    return _batched(file, _salvaged(file) if salvage else _decompressed(file))
+
+
+def exact_batches(file: LogFile, *, compressed: bool) -> Iterator[bytes]:
+    """Like `batches`, but a byte that is not part of a whole line raises, maybe as `Torn`."""
+    for batch in _batched(file, _whole_frames(file) if compressed else _plain(file)):
+        if not batch.endswith(b"\n"):
+            raise Unreadable("corrupt") if compressed else Torn()
+        yield batch
+
+
+def _batched(file: LogFile, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    allowance = FREE_EXPANSION + MAX_EXPANSION * file.info.st_size
     pending: list[bytes | memoryview] = []
     pending_size = 0
     for chunk in chunks:
         allowance -= len(chunk)
         if end := chunk.rfind(b"\n") + 1:
-            yield b"".join([*pending, memoryview(chunk)[:end]])
-            pending, pending_size = [], 0
+            batch = b"".join([*pending, memoryview(chunk)[:end]])
+            pending, pending_size = [], 0  # first, or a long line would be held twice
+            yield batch
         pending.append(chunk[end:])
         pending_size += len(chunk) - end
         if pending_size > MAX_LINE or allowance < 0:
@@ -76,6 +91,29 @@ class _PerThread(threading.local):
 
 
 _PER_THREAD = _PerThread()
+
+
+def _plain(file: LogFile) -> Iterator[bytes]:
+    return iter(lambda: file.read(_CHUNK), b"")
+
+
+def _whole_frames(file: LogFile) -> Iterator[bytes]:
+    """Slower than `_decompressed`, which does not notice a torn frame or a skippable one."""
+    decompressor = _decompressor()
+    while data := file.read(_FEED):
+        if not MAGIC.startswith(data[: len(MAGIC)]):
+            raise Unreadable("corrupt")
+        frame = decompressor.decompressobj()
+        try:
+            yield frame.decompress(data)
+            while not frame.eof and (data := file.read(_FEED)):
+                yield frame.decompress(data)
+        except zstandard.ZstdError as error:
+            is_our_limit = "too much memory" in str(error)  # DSH takes a larger window
+            raise Unreadable("over-limit" if is_our_limit else "corrupt") from None
+        if not frame.eof:
+            raise Torn
+        file.seek(file.tell() - len(frame.unused_data))
 
 
 def _decompressed(file: LogFile) -> Iterator[bytes]:
