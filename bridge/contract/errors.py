@@ -143,6 +143,16 @@ class SessionDamaged(Problem):
     template = "{path} is damaged ({reason}). Cleaning the `damaged` class sets it aside."
 
 
+class LogTorn(Problem):
+    code = "log/torn"
+    template = "{path} ends in an unfinished write, and was left alone. Open it in DSH first."
+
+
+class NotRewritable(Problem):
+    code = "log/not-rewritable"
+    template = "{path} cannot be rewritten without loss ({reason}), and was left alone."
+
+
 class AmbiguousId(Problem):
     code = "session/ambiguous"
     template = "{prefix} is the start of {count} ids. Give more of it."

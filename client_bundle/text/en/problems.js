@@ -31,6 +31,8 @@ export default {
   'session/exists-again': 'A session with the id {sessionId} exists again, and was left alone.',
   'session/unfinished': 'The work on {sessionId} is not finished, and will be taken up again: {reason}',
   'session/plan-changed': 'The sessions changed after they were shown. Nothing was deleted; try again.',
+  'log/torn': '{path} ends in an unfinished write, and was left alone. Open the session first.',
+  'log/not-rewritable': '{path} cannot be rewritten without loss ({reason}), and was left alone.',
   'workspace/not-found': 'There is no workspace {name}. There are: {known}.',
   'bin/conflict': 'A session with the id {sessionId} exists again. Nothing was overwritten.',
   'bin/parent-missing': 'This session belongs to {parentId}. Restore that session first.',
