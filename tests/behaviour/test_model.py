@@ -6,6 +6,7 @@ import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -137,6 +138,7 @@ def test_with_dsh_stopped():
     run_state_machine_as_test(lambda: Bin(stopped_service), settings=limits)
 
 
+@pytest.mark.needs_dsh
 def test_inside_the_real_dsh():
     quiet = {"suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
     limits = settings(max_examples=3, stateful_step_count=25, **quiet)

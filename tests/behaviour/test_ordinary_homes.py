@@ -55,6 +55,7 @@ async def test_everything_works_as_in_a_plain_home(truth, home, start, arrangeme
     assert not (home / session["directory"]).exists()
 
 
+@pytest.mark.needs_dsh
 async def test_a_profile_can_move_the_sessions_and_storages(root, home):
     truth, patch = make_home(root / "made"), []
     for row, name in ("session-persistence-jsonl", "sessions"), ("storage-json", "storages"):

@@ -5,12 +5,15 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pytest
+
 from tests.rig.demo import make_demo_home
 from tests.rig.demo.stories import Story, load_workspaces
 from tests.rig.host import running_host
 from tests.rig.model import Json
 
 
+@pytest.mark.needs_dsh
 async def test_every_session_lists_with_its_title_and_opens(tmp_path: Path) -> None:
     await asyncio.to_thread(make_demo_home, tmp_path)
     workspaces = await asyncio.to_thread(load_workspaces)

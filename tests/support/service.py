@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from aiohttp.test_utils import TestClient, TestServer
-from blockbuster import blockbuster_ctx
 from msgspec.structs import replace
 
 from bridge.contract.methods import COOKIE, PREFIX
@@ -17,6 +16,7 @@ from bridge.dsh.layout import Home
 from bridge.service.routes import make_app
 from bridge.state.grants import grant
 from bridge.usecases.app import Maintenance, open_maintenance
+from tests.rig.blocking.loop_rules import forbid_blocking
 from tests.rig.host import RpcError
 
 
@@ -56,14 +56,11 @@ async def stopped_service(root, make_host=StoppedHost):
         maintenance = await stack.enter_async_context(open_maintenance(home, make_host(home)))
         await maintenance.resume_if_interrupted()
         async with TestClient(TestServer(make_app(maintenance))) as http:
-            with blockbuster_ctx("bridge") as blockbuster:
-                for name, function in blockbuster.functions.items():
-                    function.can_block_in("logging/__init__.py", "handle")
-                    function.can_block_in("<frozen importlib._bootstrap>", "_find_and_load")
-                    function.can_block_in("bridge/disk/logging.py", "_place_of_error")
-                    if "Lock" in name or "lock" in name.split(".")[-2:]:
-                        function.deactivate()
+            blockbuster = forbid_blocking()
+            try:
                 yield Service(root, http, cookie, maintenance)
+            finally:
+                blockbuster.deactivate()
 
 
 @contextmanager
