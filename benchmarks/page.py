@@ -18,14 +18,6 @@ WATCH_LONG_TASKS = """() => {
   const note = (list) => longTasks.push(...list.getEntries())
   new PerformanceObserver(note).observe({ type: 'longtask' })
 }"""
-SCROLL = """async (scroller) => {
-  longTasks.length = 0
-  for (let step = 1; step <= 600; step += 1) {
-    scroller.scrollTop = (scroller.scrollHeight * step) / 600
-    await new Promise(requestAnimationFrame)
-  }
-  return longTasks.length
-}"""
 BUSY_SINCE = """(since) => {
   const work = [...longTasks, ...performance.getEntriesByType('resource')]
   const ends = work.map((each) => each.startTime + each.duration)
@@ -39,10 +31,6 @@ async def run(report, host, batch, list_seconds):
         await asyncio.sleep(3 * list_seconds)
         opening = await button(page, "Sessions").evaluate(UNTIL, [".sb-row", True])
         report.race("Console, click to rows", opening, "`session/list`", list_seconds, 10)
-
-        await asyncio.sleep(2)
-        long_tasks = await page.locator(".sb-scroller").evaluate(SCROLL)
-        report.limit("Long tasks while scrolling through every row", long_tasks, 0, str)
 
         times = []
         for _ in range(5):

@@ -8,6 +8,7 @@ HEADINGS = {
     "growth": ("Ten times the", "Job", "Small", "Large", "Ratio (limit 12)", "Met"),
     "other": ("Every other call", "`small`", "`many`"),
 }
+MET = {True: "yes", False: "**no**", None: ""}
 
 
 def duration(seconds):
@@ -20,7 +21,7 @@ class Report:
         self._others = defaultdict(list)
 
     def _add(self, table, *cells, met):
-        self._rows[table].append(row := (*cells, "yes" if met else "**no**"))
+        self._rows[table].append(row := (*cells, MET[met]))
         print(" | ".join(row), flush=True)
 
     def race(self, job, ours, rival, theirs, target, best=None):
@@ -28,14 +29,11 @@ class Report:
         against, ratio = f"{rival}: {duration(theirs)}", f"{theirs / ours:.1f}×"
         if best:
             against, ratio = f"{against} (best {duration(best)})", f"{ratio} ({best / ours:.1f}×)"
-        cells = (
-            job,
-            duration(ours),
-            against,
-            ratio,
-            f"{target:.2g}×" if target < 10 else f"{target}×",
-        )
-        self._add("race", *cells, met=theirs / ours >= target)
+        cells = (job, duration(ours), against, ratio)
+        if target is None:
+            return self._add("race", *cells, "none", met=None)
+        shown = f"{target:.2g}×" if target < 10 else f"{target}×"
+        self._add("race", *cells, shown, met=theirs / ours >= target)
 
     def limit(self, what, value, most, show=duration):
         self._add("limit", what, show(value), show(most), met=value <= most)

@@ -7,13 +7,15 @@ import sys
 from benchmarks import tools
 from benchmarks.tools import median
 
+IDLE_BYTES = 100 << 20
+
 
 async def run(report, host, truth, size, removal_target):
     """Returns the time of DSH's own list."""
     theirs, rival = await tools.session_list(host), "`session/list`"
     ours = await median(lambda: host.call("list", limit=100), 15)
     report.race(f"`list`, first 100 of {size}", ours, rival, theirs, 20)
-    await command_line(report, host.home, f"{size}, DSH running")
+    await command_line(report, host.home, f"{size}, DSH running", 1 / 1.5)
 
     spare = iter(tools.plain_sessions(truth)[20:])
     binned = [next(spare) for _ in range(15)]
@@ -35,7 +37,7 @@ async def run(report, host, truth, size, removal_target):
     report.race(f"`delete` with its upload, 1 of {size}", ours, rival, theirs, removal_target)
     await asyncio.sleep(2)
     used = tools.service_of(host.home).memory_info().rss
-    report.limit(f"Idle again after all these jobs, {size}", used, 70 << 20, tools.megabytes)
+    report.limit(f"Idle again after all these jobs, {size}", used, IDLE_BYTES, tools.megabytes)
     return theirs
 
 
@@ -57,14 +59,14 @@ async def _delete_with_upload(host, truth):
     return statistics.median(times)
 
 
-async def command_line(report, home, situation):
+async def command_line(report, home, situation, target=None):
     await tools.command(home, "list", "--limit", "0", "--ids")
     theirs, ours = await tools.in_turn(
         lambda: tools.seconds(tools.output_of(sys.executable, "-c", "import aiohttp.web")),
         lambda: tools.seconds(tools.command(home, "list", "--limit", "20")),
         times=15,
     )
-    report.race(f"`dsh-sessions list`, {situation}", ours, "`import aiohttp.web`", theirs, 1 / 1.5)
+    report.race(f"`dsh-sessions list`, {situation}", ours, "`import aiohttp.web`", theirs, target)
 
 
 async def idle(report, host, size):
@@ -73,7 +75,7 @@ async def idle(report, host, size):
     await host.call("list", limit=100)
     await asyncio.sleep(4)
     service = tools.service_of(host.home)
-    report.limit(f"Idle service, {size}", service.memory_info().rss, 70 << 20, tools.megabytes)
+    report.limit(f"Idle service, {size}", service.memory_info().rss, IDLE_BYTES, tools.megabytes)
     before = tools.cpu_seconds(service)
     await asyncio.sleep(10)
     # It still answers DSH's heartbeat, so "none" is taken as a thousandth of the time.

@@ -1,9 +1,6 @@
 import sys
 
-from bridge.service.lean import slim_down
-
 if sys.argv[1:] == ["serve", "--adapter"]:  # it lives as long as DSH does, so it loads no commands
-    slim_down()
     from bridge.service.main import serve_adapter
 
     serve_adapter()

@@ -15,6 +15,7 @@ from bridge.catalog.inventory import Inventory
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
 from bridge.contract.base import Brief, Progress
+from bridge.disk import logging
 from bridge.dsh.folders import Folder, Log
 from bridge.dsh.host.base import Resident
 from bridge.dsh.layout import Home
@@ -45,8 +46,8 @@ class Catalog:
         self._swept_at = -math.inf
         self.looks_once = False  # for a command's own process, which lasts only a moment
         # What was worked out for a snapshot, and for which edition of the index.
-        self._indexed = WeakKeyDictionary[Snapshot, tuple[object, Progress]]()
-        self._activity = WeakKeyDictionary[Snapshot, tuple[object, dict[str, int]]]()
+        self._indexed = WeakKeyDictionary[Snapshot, tuple[int, Progress]]()
+        self._activity = WeakKeyDictionary[Snapshot, tuple[int, dict[str, int]]]()
         self.on_change: Callable[[], object] = lambda: None
 
     async def close(self) -> None:
@@ -65,6 +66,7 @@ class Catalog:
 
         def sweep() -> Snapshot:
             snapshot = self._inventory.sweep()
+            self.index.failed.clear()
             self.index.prune({log.path for log in snapshot.logs})
             return snapshot
 
@@ -96,28 +98,26 @@ class Catalog:
 
     async def _progress(self, snapshot: Snapshot) -> tuple[Progress, int]:
         """And the cost of what is left."""
-        if (known := self._indexed.get(snapshot)) and known[0] == self._edition():
+        if (known := self._indexed.get(snapshot)) and known[0] == self.index.edition:
             return known[1], 0
 
         def measure() -> tuple[Progress, int]:
             logs = snapshot.logs
             self.index.prune({log.path for log in logs})
-            edition = self._edition()
+            edition = self.index.edition
             total, backlog = sum(log.size for log in logs), self.index.backlog(logs)
-            progress = Progress(total - sum(work.size for work in backlog), total)
+            progress = Progress(total - sum(each.size for each in backlog), total)
             if not backlog:
                 self._indexed[snapshot] = edition, progress
             return progress, cost_of(backlog)
 
         return await asyncio.to_thread(measure)
 
-    def _edition(self) -> object:
-        return id(self.index.facts), len(self.index.facts), self.index.logs_read
-
     def catch_up(self) -> None:
         """Sweep and index in the background."""
         if self._background is None or self._background.done():
             self._background = asyncio.create_task(self._catch_up())
+            self._background.add_done_callback(_log_failure)
 
     async def _catch_up(self) -> None:
         before = self._inventory.snapshot
@@ -126,8 +126,6 @@ class Catalog:
         await self.read(snapshot.logs)
         if had_backlog or snapshot is not before:
             self.on_change()
-        if had_backlog:
-            await asyncio.to_thread(self.index.settle)
 
     def outline_of(self, folder: Folder) -> Outline | None:
         """The latest that is known, even if the log has grown since."""
@@ -136,7 +134,7 @@ class Catalog:
 
     def activity(self, snapshot: Snapshot) -> dict[str, int]:
         """When each session was last active. It is kept, since every page of a list sorts by it."""
-        known, edition = self._activity.get(snapshot), self._edition()
+        known, edition = self._activity.get(snapshot), self.index.edition
         if not known or known[0] != edition:
             times = {key: self._active_at(folder) for key, folder in snapshot.by_id.items()}
             known = self._activity[snapshot] = edition, times
@@ -155,3 +153,8 @@ class Catalog:
         created_at = folder.header.created_at if folder and folder.header else 0
         size = folder.bytes if folder else 0
         return Brief(session_id, outline.title, outline.first_prompt, created_at, size)
+
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        logging.log.error("indexing failed", error=error)

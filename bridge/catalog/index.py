@@ -1,34 +1,29 @@
-"""The index as one process sees it: each log's facts in memory, over the SQLite file."""
+"""The index as one process sees it: each log's facts in memory, and the rest in the file.
+
+Whatever the file cannot give is read from the log, so its trouble costs only time.
+"""
 
 import os
 import threading
-import time
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import suppress
+from itertools import islice, takewhile
 
-from bridge.catalog.indexing import Work, index_logs
+from bridge.catalog.database import IndexLost
+from bridge.catalog.indexing import Findings, LogToRead, index_logs
 from bridge.catalog.passages import match_in
-from bridge.catalog.reading import Facts, mentions_in
-from bridge.catalog.store import IndexLost, Store
+from bridge.catalog.reading import Facts, mentions_in, messages_in
+from bridge.catalog.store import Store, folder_name_of
 from bridge.catalog.workers import Workers, cost_of
 from bridge.contract.browsing import Match, Message
-from bridge.contract.errors import Problem
+from bridge.contract.errors import Problem, WordsRemain
 from bridge.disk import files
-from bridge.dsh.folders import Folder, Log, header_from_disk
+from bridge.dsh.folders import Fault, Log, header_from_disk
 from bridge.dsh.layout import Home
-from bridge.log.frames import Damage
-from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, Header
+from bridge.log.header import Header
 from bridge.log.mentions import Mentions
 
 SMALL_JOB = 24 << 20
-_REST_SECONDS = 10.0
-_FAT_TICK_NS = 10_000_000
-
-_LOG_NAMES = [  # the likeliest first
-    f"session{f'.v{generation}' if generation else ''}{suffix}"
-    for generation in range(NEWEST_FORMAT, -1, -1)
-    for suffix in reversed(LOG_SUFFIXES)
-]
 
 
 class Index:
@@ -36,19 +31,24 @@ class Index:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._store = Store(home.index, home.root)
-        self._workers = Workers()
+        self._store = Store(home, lambda: self._store_again(list(self.facts.values())))
+        self._workers = Workers(home, self._store)
         self._reading = threading.Lock()
         self._stopping = False
-        self._headers: dict[str, tuple[Header | None, Damage | None]] = {}  # of unread logs
-        self._resting: dict[str, float] = {}  # logs that could not be opened, and until when
-        self.is_busy_for_long = False
-        self.logs_read = 0
-        self.trouble: Problem | None = None
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
+        self._unerased: set[str] = set()  # names of folders that have rows to erase
+        self.failed: set[str] = set()  # logs that are no backlog, since their last read failed
+        self.is_busy_for_long = False
+        self.edition = 0  # it moves with the facts
         self.facts: dict[str, Facts] = {}
         with suppress(IndexLost):
-            self.facts = self._store.all_facts()
+            stored = self._store.all_facts()
+            self.facts = {path: facts for path, facts in stored.items() if facts.stamp}
+            self._unerased.update(map(folder_name_of, stored.keys() - self.facts.keys()))
+
+    @property
+    def trouble(self) -> Problem | None:
+        return self._store.database.trouble
 
     def stop(self) -> None:
         self._stopping = True
@@ -57,58 +57,27 @@ class Index:
     def close(self) -> None:
         self.stop()
         with self._reading:
-            self._store.close()
-
-    @contextmanager
-    def _guarded(self) -> Iterator[Store]:
-        try:
-            yield self._store
-        except IndexLost:
-            self.facts = {}
-            raise
+            pass
 
     def fresh(self, log: Log) -> Facts | None:
         facts = self.facts.get(log.path)
         return facts if facts is not None and facts.stamp == log.stamp else None
 
-    def header_of(self, log: Log) -> tuple[Header | None, Damage | None]:
-        if (facts := self.fresh(log)) is None:
-            self._headers[log.path] = read = header_from_disk(log)
-            return read
-        log.stamp = facts.stamp  # equal already: this keeps one copy in place of two
-        return facts.header, facts.header_damage
+    def header_of(self, log: Log) -> tuple[Header | None, Fault | None]:
+        facts = self.fresh(log)
+        return (facts.header, facts.header_damage) if facts else header_from_disk(log)
 
-    def recall(self, folder: str) -> Folder | None:
-        """A plain folder that is as it was when its log was read, without listing it.
-
-        It gets no stamp, so the first sweep lists it after all.
-        """
-        for name in _LOG_NAMES:
-            if facts := self.facts.get(path := folder + os.sep + name):
-                break
-        else:
-            return None
-        try:
-            info, log = os.lstat(folder), Log.of(path, os.lstat(path))
-        except OSError:
-            return None
-        if files.stamp_of(info) != facts.plain_folder or log.stamp != facts.stamp:
-            return None
-        if info.st_mtime_ns % _FAT_TICK_NS == 0:  # there a folder's time can ignore its entries
-            return None
-        return Folder("", b"", (log,), log.size, facts.header, None, False)
-
-    def backlog(self, logs: Iterable[Log]) -> list[Work]:
+    def backlog(self, logs: Iterable[Log]) -> list[LogToRead]:
         """What is left to read of these logs."""
-        known, work = self.facts, []
+        found, can_store = [], not self.trouble
         for log in logs:
-            facts = known.get(log.path)
-            if facts and not facts.stamp and self._resting.get(log.path, 0) > time.monotonic():
-                continue
-            if facts is None or facts.stamp != log.stamp:
-                read = facts.offset if facts and facts.offset < log.size else 0
-                work.append(Work(log.path, log.size - read, self._is_ours(log.path)))
-        return work
+            facts = self.facts.get(log.path)
+            is_due = not facts or facts.stamp != log.stamp or (can_store and not facts.row)
+            if is_due and log.path not in self.failed:
+                carries_on = facts and facts.row and can_store and facts.offset < log.size
+                size = log.size - facts.offset if facts and carries_on else log.size
+                found.append(LogToRead(log.path, size, self._is_ours(log.path), facts))
+        return found
 
     def _is_ours(self, path: str) -> bool:
         """A log in a session's own folder or in our bin, as against another plugin's copy."""
@@ -116,136 +85,144 @@ class Index:
         return in_place or path.startswith(self._bin)
 
     def read(self, logs: list[Log]) -> None:
-        """Afterwards the facts of each log are at least as new as this call, unless it is gone."""
-        if not self.backlog(logs):
-            return None
-        for last_try in (False, False, True):
-            try:
-                with self._reading, self._alone(), self._guarded() as store:
-                    return self._read(store, logs)
-            except IndexLost:
-                if last_try:
-                    raise
+        """Afterwards each log has facts as new as this call, unless it is gone or a read failed."""
+        if self.failed:
+            self.failed.difference_update(log.path for log in logs)
+        if self.trouble:
+            self._store.check()
+        self._erase_unerased()
+        if self.backlog(logs):
+            with self._reading:
+                self._read({each.path: each for each in self.backlog(logs)})
 
-    def _alone(self) -> AbstractContextManager[object]:
-        """One process reads at a time. The next one then finds the work done."""
-        from filelock import FileLock
+    def _read(self, left: dict[str, LogToRead]) -> None:
+        def done(found: Findings) -> None:
+            for path, facts in found.items():
+                del left[path]
+                if facts:
+                    self.facts[path] = facts
+                else:  # with no facts it holds collection up, and is not taken for damaged
+                    self.facts.pop(path, None)
+                    self.failed.add(path)
+            self.edition += 1
+            if self._stopping:
+                raise InterruptedError
 
-        return nullcontext() if self._store.is_private else FileLock(f"{self._home.index}.lock")
-
-    def _read(self, store: Store, logs: list[Log]) -> None:
-        work, stamps = self.backlog(logs), {log.path: log.stamp for log in logs}
-        left = {each.path: each for each in work}
-
-        def done(stored: dict[str, Facts]) -> None:
-            for path, facts in stored.items():
-                # Equal to what the folders hold already: one copy will do.
-                if (header := self._headers.pop(path, (None, None))[0]) == facts.header:
-                    facts.header = header
-                if stamps[path] == facts.stamp:
-                    facts.stamp = stamps[path]
-                facts.plain_folder = b""  # of use only to the next process
-                self.facts[left.pop(path).path] = facts
-                self.logs_read += 1
-                if not facts.stamp:
-                    self._resting[path] = time.monotonic() + _REST_SECONDS
-
-        self.is_busy_for_long = cost_of(work) > SMALL_JOB
+        self.is_busy_for_long = cost_of(list(left.values())) > SMALL_JOB
         try:
-            if self.is_busy_for_long and not store.is_private and not self._stopping:
-                self._workers.run(store, work, done)
-            remaining = (each for each in list(left.values()) if not self._stopping)
-            for stored in index_logs(store, remaining):
-                done(stored)
+            if self.is_busy_for_long and not self._stopping:
+                self._store.check()
+                if not self.trouble:
+                    self._workers.run(list(left.values()), done)
+            rest = takewhile(lambda _: not self._stopping, list(left.values()))
+            for found in index_logs(self._store, rest):
+                done(found)
         finally:
-            self.is_busy_for_long, self._headers = False, {}
-        if self._stopping:
-            raise InterruptedError
+            self.is_busy_for_long = False
+
+    def _store_again(self, lacking: list[Facts]) -> None:
+        """The file does not have their rows after all, so they are backlog."""
+        for facts in lacking:
+            if facts.row:
+                facts.row = 0
+                self.edition += 1
 
     def moved(self, folders: dict[str, str]) -> None:
         """Renaming a folder leaves its logs' stamps alone, so nothing needs reading again."""
-        moves = {
-            path: folders[folder] + os.sep + name
-            for path, folder, name in self._logs_in(folders)
-            if os.path.lexists(folders[folder])
-        }
-        if moves:
-            with suppress(IndexLost), self._guarded() as store:
-                store.rename(moves)
-                for old, new in moves.items():
-                    if facts := self.facts.pop(old, None):
-                        self.facts[new] = facts
+        new_paths = {}
+        for path in list(self.facts):
+            folder, _, name = path.rpartition(os.sep)
+            has_moved = folder in folders and os.path.lexists(folders[folder])
+            if has_moved and (facts := self.facts.pop(path, None)):
+                new_paths[facts.row] = folders[folder] + os.sep + name
+                self.facts[new_paths[facts.row]] = facts
+        self.edition += 1
+        if new_paths:
+            with suppress(IndexLost):
+                self._store.rename(new_paths)
 
     def erase_sessions(self, folder_names: Collection[str]) -> Problem | None:
         """After their logs were erased or rewritten. Returns a problem if words may remain."""
         names = set(folder_names)
-        try:
-            with self._guarded() as store:
-                known = store.all_facts() | self.facts
-        except IndexLost:
-            return None
-        self.erase(
+        rows = self._forget(
             path
-            for path, facts in known.items()
-            if os.path.basename(os.path.dirname(path)) in names
-            and files.stamp_at(path) != facts.stamp
+            for path, facts in self.facts.copy().items()
+            if folder_name_of(path) in names and files.stamp_at(path) != facts.stamp
         )
+        try:
+            self._store.erase(names, rows)
+        except IndexLost:
+            if not self._store.database.remove() and (trouble := self.trouble):
+                self._unerased |= names
+                return WordsRemain(path=self._home.name_of(self._home.index), **trouble.details)
         return None
-
-    def _logs_in(self, folders: Iterable[str]) -> list[tuple[str, str, str]]:
-        named = (
-            (folder + os.sep + name, folder, name) for folder in folders for name in _LOG_NAMES
-        )
-        return [each for each in named if each[0] in self.facts]
-
-    def erase(self, paths: Iterable[str]) -> None:
-        if paths := list(paths):
-            for path in paths:
-                self.facts.pop(path, None)
-            with suppress(IndexLost), self._guarded() as store:
-                store.erase(paths)
-
-    def settle(self) -> None:
-        """Empty the WAL now, or the next delete would have to."""
-        with suppress(IndexLost), self._guarded() as store:
-            store.empty_wal()
 
     def prune(self, present: set[str]) -> None:
         """Erase the logs that vanished behind our back."""
-        self.erase(
-            path for path in list(self.facts) if path not in present and not os.path.exists(path)
-        )
+        gone = [n for n in list(self.facts) if n not in present and not os.path.exists(n)]
+        self._forget(gone)
+        self._unerased.update(map(folder_name_of, gone))
+        self._erase_unerased()
+
+    def _forget(self, paths: Iterable[str]) -> list[int]:
+        rows = [facts.row for path in paths if (facts := self.facts.pop(path, None))]
+        self.edition += len(rows)
+        return rows
+
+    def _erase_unerased(self) -> None:
+        if not self.trouble and (names := self._unerased.copy()):
+            with suppress(IndexLost):
+                self._store.erase(names, ())
+                self._unerased -= names
 
     def mentions_of(self, log: Log) -> Mentions:
         """From the index if it is up to date, and otherwise from the log, without waiting."""
-        if (facts := self.fresh(log)) and not facts.sketch:
-            return Mentions()
-        with suppress(IndexLost), self._guarded() as store:
-            if (known := store.known(log.path)) and known[0].stamp == log.stamp:
-                return known[1]
-        return mentions_in(log.path)
+        try:
+            if self.fresh(log):
+                return dict(self.mentions([log.path])).get(log.path, Mentions())
+            return mentions_in(log.path)
+        except OSError:
+            return Mentions(crowded=True)
 
-    def mentioning(self, paths: Iterable[str], sketch: int) -> Iterator[tuple[str, Mentions]]:
-        """Those of these logs, all read before, that can mention something with this sketch."""
-        for path in paths:
-            if (facts := self.facts.get(path)) and not facts.sketch & sketch:
-                continue
-            with self._guarded() as store:
-                stored = store.known(path)
-            # Another process can have dropped the row, or be halfway through writing it again.
-            if not (facts and stored and (stored[0].stamp or not facts.stamp)):
-                self.facts.pop(path, None)
-                raise IndexLost
-            yield path, stored[1]
+    def mentions(self, paths: Iterable[str]) -> Iterator[tuple[str, Mentions]]:
+        """It leaves out logs that mention nothing, and raises `OSError` if it cannot tell."""
+        left = {n: facts for n in paths if not (facts := self.facts.get(n)) or facts.has_mentions}
+        if stored := [(path, facts) for path, facts in left.items() if facts and facts.row]:
+            with suppress(IndexLost):
+                for path, mentions in self._store.mentions(stored):
+                    del left[path]
+                    yield path, mentions
+                self._store_again([facts for facts in left.values() if facts])
+        for path in left:
+            yield path, mentions_in(path)
 
     def search(self, folded_query: str) -> dict[str, int]:
-        with self._guarded() as store:
-            return store.search(folded_query.encode())
+        """For each log that holds the query, the number of the first such message."""
+        left, found = self.facts.copy(), {}
+        with suppress(IndexLost):
+            hits, seen = self._store.search(folded_query.encode())
+            found = {path: hits[facts.row] for path, facts in left.items() if facts.row in hits}
+            left = {n: each for n, each in left.items() if seen[each.row] < each.outline.messages}
+            self._store_again(list(left.values()))
+        for path in (path for path, facts in left.items() if facts.outline.messages):
+            with suppress(FileNotFoundError):
+                for number, message in messages_in(path):
+                    if folded_query in message.text.casefold():
+                        found[path] = number
+                        break
+        return found
 
-    def match(self, path: str, first: int, folded_query: str) -> Match | None:
-        with self._guarded() as store:
-            return match_in(first, store.passage(path, first), folded_query)
+    def match(self, path: str, number: int, folded_query: str) -> Match | None:
+        with suppress(OSError):
+            for message in self.messages(path, number, 1):
+                return match_in(number, message.text, folded_query)
+        return None
 
     def messages(self, path: str, offset: int, limit: int) -> list[Message]:
-        with self._guarded() as store:
-            return store.messages(path, offset, limit)
+        if (facts := self.facts.get(path)) and facts.row:
+            with suppress(IndexLost):
+                found = self._store.messages(facts.row, offset, limit)
+                if len(found) >= min(limit, facts.outline.messages - offset):
+                    return found
+                self._store_again([facts])
+        return [message for _, message in islice(messages_in(path), offset, offset + limit)]

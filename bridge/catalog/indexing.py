@@ -1,90 +1,83 @@
-"""Read logs into the index. Run as a program, it is one worker of a large job."""
+"""Read logs into the index."""
 
-import os
-import pickle
-import sys
+import secrets
 import time
-from collections import ChainMap
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from bridge.catalog.database import IndexLost
 from bridge.catalog.passages import passages_of
-from bridge.catalog.reading import Facts, Reading
+from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.store import Store, Update
 from bridge.contract.browsing import Message
-from bridge.dsh.folders import inspect
 from bridge.log.conversation import Outline
+from bridge.log.mentions import Mentions
 
 _HELD_CHARACTERS = 2_000_000
-_HELD_SECONDS = 0.1
+_HELD_SECONDS = 0.2
+
+Findings = dict[str, Facts | None]  # by path. None: the read failed
 
 
-class Work(NamedTuple):
+class LogToRead(NamedTuple):
     """Without `words`, only what the log refers to is kept: it is somebody else's copy."""
 
     path: str
     size: int
     words: bool
+    known: Facts | None = None
 
 
-def index_logs(store: Store, work: Iterable[Work]) -> Iterator[dict[str, Facts]]:
-    """Yields what each transaction has stored. Many small logs share one."""
+def index_logs(store: Store, logs: Iterable[LogToRead]) -> Iterator[Findings]:
+    """Yields after each transaction. Many small logs share one."""
     held: list[Update] = []
     deadline = time.monotonic() + _HELD_SECONDS
-    for each in work:
-        with suppress(FileNotFoundError):
-            held.append(_read(store, each))
+    for log in logs:
+        try:
+            held.append(_read(store, log))
+        except FileNotFoundError:
+            pass  # it has been moved or deleted
+        except OSError:
+            yield {log.path: None}
         if time.monotonic() > deadline:
             yield _commit(store, held)
             held, deadline = [], time.monotonic() + _HELD_SECONDS
     yield _commit(store, held)
 
 
-def _commit(store: Store, updates: list[Update]) -> dict[str, Facts]:
-    store.write([update for update in updates if update.first >= 0])
-    return {update.path: update.facts.trimmed() for update in updates}
+def _commit(store: Store, updates: list[Update]) -> Findings:
+    found: Findings = {update.path: update.facts for update in updates}
+    if updates and not store.database.trouble:
+        with suppress(IndexLost):
+            store.write(updates)
+            return found
+    for update in updates:
+        update.facts.row = 0
+    return found
 
 
-def _read(store: Store, work: Work) -> Update:
-    reading = Reading(work.path, store.known(work.path))
-    first, size = -1, 0  # -1: there is nothing new to store
+def _read(store: Store, log: LogToRead) -> Update:
+    reader = FactReader(log.path)
+    if log.known and log.known.row and not store.database.trouble:
+        with suppress(IndexLost):
+            for _, mentions in store.mentions([(log.path, log.known)]):
+                reader.carry_on_from(log.known, mentions)
+    first = size = 0
     messages: list[Message] = []
-    for number, more in reading:
-        if number != first + len(messages) or first < 0:
+    for number, more in reader:
+        if not more:  # it starts, or starts over
             first, messages, size = number, [], 0
-        if not work.words:
-            continue
-        messages += more
-        size += sum(len(message.text) + 100 for message in more)
+            reader.facts.row = reader.facts.row or secrets.randbits(62) + 1
+        if log.words:
+            messages += more
+            size += sum(len(message.text) + 100 for message in more)
         if size > _HELD_CHARACTERS:
             # Stored under empty facts, so that an interruption means reading it all again.
-            store.write([Update(work.path, reading.inode, first, [*passages_of(first, messages)])])
+            passages, so_far = [*passages_of(first, messages)], Facts(row=reader.facts.row)
+            _commit(store, [Update(log.path, reader.inode, first, passages, so_far, Mentions())])
             first, messages, size = first + len(messages), [], 0
-    if not work.words:
-        reading.facts.outline = Outline()
-    reading.facts.sketch = reading.mentions.sketch
-    reading.facts.plain_folder = _plain_folder(work.path, reading.facts)
+    if not log.words:
+        reader.facts.outline = Outline()
     passages = [*passages_of(first, messages)]
-    return Update(work.path, reading.inode, first, passages, reading.facts, reading.mentions)
-
-
-def _plain_folder(path: str, facts: Facts) -> bytes:
-    folder = inspect(os.path.dirname(path), lambda _: (facts.header, facts.header_damage))
-    return folder.stamp if folder and folder.is_plain else b""
-
-
-def main() -> None:
-    """Pickles on private pipes: a portion in, its facts out. It ends with its input."""
-    if sys.platform != "win32":
-        os.nice(10)
-    store = Store(*pickle.load(sys.stdin.buffer))
-    with suppress(EOFError):
-        while work := pickle.load(sys.stdin.buffer):
-            stored = ChainMap(*index_logs(store, map(Work._make, work)))
-            pickle.dump(dict(stored), sys.stdout.buffer)
-            sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    main()
+    return Update(log.path, reader.inode, first, passages, reader.facts, reader.mentions)

@@ -1,7 +1,6 @@
 """Keep the snapshot of the session folders up to date, with as few system calls as will do."""
 
 import os
-import sys
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
@@ -20,7 +19,6 @@ class Inventory:
         self._root = os.fspath(home.sessions)
         self._index = index
         self._lock = threading.Lock()
-        self._may_recall = True
         self.snapshot = Snapshot()
 
     def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
@@ -49,7 +47,6 @@ class Inventory:
 
     def sweep(self, suspects: Iterable[str] = ()) -> Snapshot:
         """Also notice every log that changed. The slow part holds no lock."""
-        self._may_recall = False  # a sweep can lead to a removal, so it rests on real listings
         changed = [folder.path for folder in self.snapshot.folders() if folder.has_changed()]
         return self.refresh([*changed, *suspects])
 
@@ -83,14 +80,12 @@ class Inventory:
             if not entry.is_dir():
                 project.others += (entry.path,)
             elif folder := known.get(entry.name) or self._inspect(entry.path, project.is_link):
-                project.folders[sys.intern(entry.name)] = folder
+                project.folders[entry.name] = folder
         if project.folders.keys() == known.keys():
             project.folders = known
         return project
 
     def _inspect(self, path: str, in_link: bool) -> Folder | None:
-        if self._may_recall and not in_link and (folder := self._index.recall(path)):
-            return folder
         folder = inspect(path, self._index.header_of)
         if folder and (in_link or not files.is_folder(path)):
             folder.fault = "link"

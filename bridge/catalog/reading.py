@@ -1,8 +1,9 @@
 """Read a log once, for everything that the index keeps of it."""
 
+import copy
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Self
 
 import msgspec
 
@@ -14,14 +15,11 @@ from bridge.log.frames import MAGIC, Damage, Unreadable, batches
 from bridge.log.header import Header, is_compressed, read_header
 from bridge.log.mentions import Mentions, named_in
 
-_TAIL = 16
+_PIECE = 1 << 20
 
 
 class Facts(msgspec.Struct, array_like=True, gc=False):
-    """What a log held when it had this stamp. `tail` is the bytes before `offset`.
-
-    `plain_folder` is the stamp that its folder had then, if it was a plain one.
-    """
+    """What a log held when it had this stamp."""
 
     stamp: bytes = b""
     header: Header | None = None
@@ -29,16 +27,11 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     damage: Damage | None = None
     outline: Outline = msgspec.field(default_factory=Outline)
     attached: tuple[str, ...] = ()
-    offset: int = 0
-    tail: bytes = b""
     images: tuple[tuple[str, str], ...] = ()
-    sketch: int = 0  # of its mentions, which are too many to hold in memory
-    plain_folder: bytes = b""
-
-    def trimmed(self) -> Self:
-        """For keeping in memory. A reading carries on from the stored facts, not from these."""
-        self.tail = b""
-        return self
+    has_mentions: bool = False
+    offset: int = 0  # where reading can carry on, if the bytes before it still have `checksum`
+    checksum: int = 0
+    row: int = 0  # where the index keeps its messages and mentions. 0: only the log has them
 
     @property
     def unreadable(self) -> Damage | None:
@@ -46,35 +39,29 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
         return self.damage or (None if self.header else "no-header")
 
 
-class Reading:
-    """Iterate for a log's messages, as (number of the first, messages); then read the rest.
+class FactReader:
+    """Iterate for a log's messages, as (number of the first, messages); then take the facts.
 
-    Given what was known before, it carries on from there if the log has only grown. The numbers
-    start again from 0 if it meets damage, and goes over the log once more to salvage it.
+    An empty list marks the start, and a new start from 0 to salvage a damaged log. A read that
+    fails raises `OSError`: that is no fact about the log.
     """
 
-    def __init__(
-        self, path: str, known: tuple[Facts, Mentions] | None = None, *, only_words: bool = False
-    ) -> None:
+    def __init__(self, path: str, *, only_words: bool = False) -> None:
         self.path, self._only_words = path, only_words
-        self.facts, self.mentions = known or (Facts(), Mentions())
+        self.facts, self.mentions = Facts(), Mentions()
         self.inode = 0
 
-    def __iter__(self) -> Iterator[tuple[int, list[Message]]]:
-        try:
-            file = LogFile(self.path)
-            self.inode = file.info.st_ino
-            if stamp_of(file.info) != self.facts.stamp:
-                yield from self._read(file, file.info.st_size)
-                self.facts.stamp = stamp_of(file.info)
-        except FileNotFoundError:
-            raise  # it has been moved or deleted, which is no damage
-        except OSError:
-            # The stamp stays empty, so that the next look tries again.
-            self.facts = msgspec.structs.replace(self.facts, stamp=b"", damage="corrupt", offset=0)
+    def carry_on_from(self, facts: Facts, mentions: Mentions) -> None:
+        """They are used if the log has only grown since."""
+        self.facts, self.mentions = copy.deepcopy(facts), mentions
 
-    def _read(self, file: LogFile, size: int) -> Iterator[tuple[int, list[Message]]]:
-        if not self._can_resume(file, size):
+    def __iter__(self) -> Iterator[tuple[int, list[Message]]]:
+        file, offset = LogFile(self.path), self.facts.offset
+        self.inode = file.info.st_ino
+        # Summed before it is decoded, so that a change meanwhile shows the next time.
+        known = _checksum(file, offset)
+        whole = 0 if self._only_words else _checksum(file, file.info.st_size, known)
+        if known != self.facts.checksum or not self._can_carry_on(file):
             self._start_over(file)
         try:
             yield from self._take(file, salvage=False)
@@ -84,20 +71,19 @@ class Reading:
                 with suppress(Unreadable):
                     yield from self._take(file, salvage=True)
             self.facts.damage, self.facts.offset = damage.reason, 0
-        self.facts.attached = tuple(self.mentions.attached)
-        self.facts.images = tuple(self.mentions.images.items())
+        facts, mentions = self.facts, self.mentions
+        facts.stamp, facts.checksum = stamp_of(file.info), whole
+        facts.attached, facts.images = tuple(mentions.attached), tuple(mentions.images.items())
+        facts.has_mentions = mentions != Mentions()
 
-    def _can_resume(self, file: LogFile, size: int) -> bool:
-        """DSH cuts off a torn or failed append, so a log does not only ever grow."""
-        facts = self.facts
-        if not 0 < facts.offset < size or facts.damage or facts.header is None:
+    def _can_carry_on(self, file: LogFile) -> bool:
+        offset = self.facts.offset
+        if not 0 < offset <= file.info.st_size or self.facts.unreadable:
             return False
-        expected = facts.tail + (MAGIC if is_compressed(self.path) else b"")
-        file.seek(facts.offset - len(facts.tail))
-        if file.read(len(expected)) != expected or read_header(file)[0] != facts.header:
-            return False
-        file.seek(facts.offset)
-        return True
+        file.seek(offset)
+        is_mid_frame = is_compressed(self.path) and file.read(len(MAGIC)) not in (MAGIC, b"")
+        file.seek(offset)
+        return not is_mid_frame
 
     def _start_over(self, file: LogFile) -> None:
         self.facts, self.mentions = Facts(b"", *read_header(file)), Mentions()
@@ -118,17 +104,29 @@ class Reading:
                 yield first, messages
         if conversation.bad_lines:
             facts.damage = "corrupt"
-        facts.offset = file.tell() if batch.endswith(b"\n") else 0
-        file.seek(max(0, facts.offset - _TAIL))
-        facts.tail = file.read(min(facts.offset, _TAIL))
+        facts.offset = file.info.st_size if batch.endswith(b"\n") else 0
+
+
+def _checksum(file: LogFile, end: int, so_far: int = 0) -> int:
+    while data := file.read(min(_PIECE, end - file.tell())):
+        so_far = zlib.crc32(data, so_far)
+    return so_far
 
 
 def mentions_in(path: str) -> Mentions:
-    reading = Reading(path)
-    with suppress(FileNotFoundError):
-        for _ in reading:
-            pass
-    return reading.mentions
+    reader = FactReader(path)
+    for _ in reader:
+        pass
+    reader.mentions.crowded |= bool(reader.facts.damage)  # there may be more than was seen
+    return reader.mentions
+
+
+def messages_in(path: str) -> Iterator[tuple[int, Message]]:
+    """Each with its number, and once."""
+    seen = 0
+    for first, messages in FactReader(path, only_words=True):
+        yield from enumerate(messages[seen - first :], seen)
+        seen = max(seen, first + len(messages))
 
 
 def search_log(path: str, wanted: set[str], *, salvage: bool) -> set[str]:

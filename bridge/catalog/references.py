@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,7 +11,6 @@ from bridge.catalog.catalog import Catalog
 from bridge.catalog.index import Index
 from bridge.catalog.reading import search_log
 from bridge.catalog.snapshot import Snapshot
-from bridge.catalog.store import IndexLost
 from bridge.contract.base import Notice
 from bridge.contract.errors import Problem, UnreadableLog, UnreadArchive, UnsupportedFormat
 from bridge.disk import files
@@ -19,7 +19,6 @@ from bridge.dsh.folders import Folder, Log
 from bridge.dsh.layout import Home
 from bridge.log.frames import Unreadable
 from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
-from bridge.log.mentions import EVERYTHING, sketch_of
 from bridge.state.settings import read_settings
 
 PURGING = ".purging"
@@ -70,7 +69,9 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
             found.closed.append(path)
     found.closed += [project.path for project in snapshot.projects.values() if project.is_closed]
     found.closed += [
-        each.path for each in snapshot.faulty if each.fault == "link" and not each.logs
+        each.path
+        for each in snapshot.faulty
+        if each.fault == "unread" or (each.fault == "link" and not each.logs)
     ]
     doubts += [UnreadableLog(path=home.name_of(path)) for path in found.closed]
     warnings = [UnreadArchive(path=home.name_of(path)).notice for path in found.archives]
@@ -94,8 +95,10 @@ def unreadable_logs(catalog: Catalog, logs: Iterable[Log]) -> list[Log]:
     return [
         log
         for log in logs
-        if ((facts := known.get(log.path)) is None or (facts.unreadable and log.size))
-        and not log.path.startswith(set_aside)
+        if (
+            (facts := known.get(log.path)) is None
+            or (facts.unreadable and log.size and not log.path.startswith(set_aside))
+        )
         and os.path.exists(log.path)
     ]
 
@@ -127,47 +130,49 @@ def referenced_in(catalog: Catalog, census: Census, wanted: set[str]) -> set[str
     for log in logs:
         if not index.fresh(log):
             os.stat(log.path)  # one that has gone may have moved to where we had looked already
+    found, crowded = set[str](), []
     try:
-        found, crowded = _mentioned_by(index, (log.path for log in logs), wanted)
-    except IndexLost as error:
-        raise FileNotFoundError from error
-    for path in crowded:
-        if left := wanted - found:
-            try:
-                found |= search_log(path, left, salvage=bool(index.facts[path].damage))
-            except Unreadable:
-                if not path.startswith(os.fspath(home.set_aside)):
-                    raise UnreadableLog(path=home.name_of(path)) from None
+        for path, mentions in index.mentions(log.path for log in logs):
+            found |= mentions.among(wanted)
+            if mentions.crowded:
+                crowded.append(path)
+        for path in crowded:  # afterwards, since the index is locked until then
+            if left := wanted - found:
+                found |= _ask_the_log(home, path, left)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise UnreadableLog(path=home.name_of(error.filename or home.sessions)) from error
     return found | named_in_stores(home, wanted - found)
 
 
-def _mentioned_by(
-    index: Index, paths: Iterable[str], wanted: set[str]
-) -> tuple[set[str], list[str]]:
-    """What the index says that these logs mention, and which it cannot speak for."""
-    found, crowded = set[str](), []
-    for path, mentions in index.mentioning(paths, sketch_of(wanted)):
-        found |= wanted & mentions.digests | wanted & mentions.temp
-        crowded += [path] * mentions.crowded
-    return found, crowded
+def _ask_the_log(home: Home, path: str, wanted: set[str]) -> set[str]:
+    is_set_aside = path.startswith(os.fspath(home.set_aside))
+    try:
+        return search_log(path, wanted, salvage=is_set_aside)
+    except Unreadable:
+        if is_set_aside:
+            return set()
+        raise UnreadableLog(path=home.name_of(path)) from None
 
 
 def plainly_used(index: Index, wanted: set[str], *, but: Collection[str] = ()) -> set[str]:
     """By any log that the index knows. It may say "keep", and never "erase"."""
-    sketch = sketch_of(wanted)
-    paths = [n for n, facts in list(index.facts.items()) if facts.sketch & sketch and n not in but]
-    try:
-        return _mentioned_by(index, filter(os.path.exists, paths), wanted)[0]
-    except IndexLost:
-        return set()
+    found = set[str]()
+    with suppress(OSError):
+        for path, mentions in index.mentions(index.facts.copy().keys() - but if wanted else ()):
+            if (used := mentions.among(wanted)) and os.path.exists(path):
+                found |= used
+    return found
 
 
 def own_uploads(index: Index, log_paths: Collection[str]) -> set[str] | None:
     """The digests that these logs mention and no other known log does. None: it cannot tell."""
+    if not all(path in index.facts for path in log_paths):
+        return None
     try:
-        mentions = index.mentioning(index.facts.keys() & log_paths, EVERYTHING)
-        digests = {digest for _, each in mentions for digest in each.digests}
-    except IndexLost:
+        digests = {digest for _, each in index.mentions(log_paths) for digest in each.digests}
+    except OSError:
         return None
     return digests - plainly_used(index, digests, but=log_paths)
 

@@ -1,34 +1,80 @@
 """Spread a large indexing job over processes of low priority. Threads would share one core."""
 
 import os
-import pickle
-import subprocess
+import signal
 import sys
-from collections import deque
+import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent import futures
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
-from bridge.catalog.indexing import Work
-from bridge.catalog.reading import Facts
+from bridge.catalog.indexing import Findings, LogToRead, index_logs
 from bridge.catalog.store import Store
+from bridge.disk.logging import log
+from bridge.dsh.layout import Home, Roots
 
 MAX_WORKERS = 4
 COST_OF_A_LOG = 32_000  # opening one takes about as long as decoding this many bytes
 
-_PORTION = 8 << 20  # under a tenth of a second of work
-_PACKAGE_ROOT = str(Path(__file__).parents[2])
+_PORTION = 16 << 20  # about a tenth of a second of work
 
 
-def cost_of(work: list[Work]) -> int:
-    return sum(each.size + COST_OF_A_LOG for each in work)
+class _PipeEnd(Protocol):
+    def close(self) -> None: ...
+    def recv_bytes(self) -> bytes: ...
 
 
-def _portions(work: list[Work]) -> deque[list[Work]]:
+def cost_of(logs: list[LogToRead]) -> int:
+    return sum(each.size + COST_OF_A_LOG for each in logs)
+
+
+class Workers:
+    """They live while a pipe is open, so they end with this process however it ends."""
+
+    def __init__(self, home: Home, store: Store) -> None:
+        self._roots, self._database = home.roots, store.database
+        self._lifeline: _PipeEnd | None = None
+
+    def run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
+        """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
+        try:
+            self._run(_portions(logs), done)
+        except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
+            if self._lifeline:
+                log.error("the index's workers failed", error=error)
+
+    def _run(self, portions: list[list[LogToRead]], done: Callable[[Findings], None]) -> None:
+        import multiprocessing  # most commands can skip it
+
+        context = multiprocessing.get_context("spawn")
+        os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder
+        if sys.platform == "win32":
+            windowless = Path(sys.base_exec_prefix, "pythonw.exe")
+            context.set_executable(str(windowless) if windowless.exists() else sys.executable)
+        theirs, ours = context.Pipe(duplex=False)
+        self._lifeline, count = ours, min(MAX_WORKERS, os.cpu_count() or 1, len(portions))
+        with theirs, futures.ProcessPoolExecutor(count, context, _start, (theirs,)) as pool, ours:
+            for each in futures.as_completed(pool.submit(_work, self._roots, n) for n in portions):
+                found, reason = each.result()
+                done(found)
+                if reason:
+                    return self._database.report(reason)
+            pool.shutdown()
+
+    def stop(self) -> None:
+        lifeline, self._lifeline = self._lifeline, None
+        if lifeline:
+            with suppress(OSError):
+                lifeline.close()
+
+
+def _portions(logs: list[LogToRead]) -> list[list[LogToRead]]:
     """The largest logs first, so that the workers end together."""
-    portions, room = deque[list[Work]](), 0
-    for each in sorted(work, key=lambda each: each.size, reverse=True):
+    portions: list[list[LogToRead]] = []
+    room = 0
+    for each in sorted(logs, key=lambda each: each.size, reverse=True):
         if room <= 0:
             portions.append([])
             room = _PORTION
@@ -37,44 +83,25 @@ def _portions(work: list[Work]) -> deque[list[Work]]:
     return portions
 
 
-class Workers:
-    def __init__(self) -> None:
-        self._processes: list[subprocess.Popen[bytes]] = []
-        self._is_stopped = False
+def _start(lifeline: _PipeEnd) -> None:
+    def end_with_it() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
 
-    def run(self, store: Store, work: list[Work], done: Callable[[dict[str, Facts]], None]) -> None:
-        """Blocks. What a worker that fails leaves undone is simply not reported."""
-        portions = _portions(work)
-        count = min(MAX_WORKERS, os.cpu_count() or 1, len(portions))
-        with ThreadPoolExecutor(count) as threads:
-            for _ in range(count):
-                threads.submit(self._run_one, store, portions, done)
+    threading.Thread(target=end_with_it, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "win32":
+        import psutil
 
-    def _run_one(
-        self, store: Store, portions: deque[list[Work]], done: Callable[[dict[str, Facts]], None]
-    ) -> None:
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", "bridge.catalog.indexing"],
-            env={**os.environ, "PYTHONPATH": _PACKAGE_ROOT},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=flags,
-        ) as process:
-            assert process.stdin and process.stdout
-            self._processes.append(process)
-            with suppress(IndexError, EOFError, OSError, pickle.UnpicklingError), process.stdin:
-                pickle.dump((store.path, store.root), process.stdin)
-                while not self._is_stopped:
-                    pickle.dump([*map(tuple, portions.popleft())], process.stdin)
-                    process.stdin.flush()
-                    done(pickle.load(process.stdout))
-        self._processes.remove(process)
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(10)
 
-    def stop(self) -> None:
-        self._is_stopped = True  # for a worker that is still starting
-        for process in list(self._processes):
-            process.kill()
+
+def _work(roots: Roots, logs: list[LogToRead]) -> tuple[Findings, str | None]:
+    """And why the index is not writable, if it is not."""
+    store = Store(Home(roots))
+    found = {path: facts for each in index_logs(store, logs) for path, facts in each.items()}
+    trouble = store.database.trouble
+    return found, trouble.details["reason"] if trouble else None

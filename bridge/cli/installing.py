@@ -18,7 +18,6 @@ from bridge.install.profile import (
     remove_from_profile,
 )
 from bridge.package import bundle_folder
-from bridge.service.lean import slim_down
 from bridge.state import grants
 from bridge.state.services import other_services
 
@@ -59,7 +58,7 @@ def uninstall(run: Run, profile: str) -> None:
     \b
     dsh-sessions uninstall
     """
-    from bridge.catalog.store import remove_index
+    from bridge.catalog.database import remove_index
 
     home = run.home.require()
     if profile != "desktop":
@@ -112,7 +111,6 @@ def serve(run: Run) -> None:
     """
     for other in other_services(run.home.require()):
         raise HomeShared(pid=other.pid)  # a second service would make both refuse every change
-    slim_down()
     from bridge.service import main as service
 
     service.serve(run.home)

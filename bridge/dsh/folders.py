@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import sys
 from collections.abc import Callable
 from typing import Literal
 
@@ -32,27 +31,22 @@ class Log(msgspec.Struct, gc=False):
 
     @classmethod
     def of(cls, path: str, info: os.stat_result) -> "Log":
-        path = sys.intern(path)  # the index holds it too
         return cls(path, files.stamp_of(info), info.st_size, info.st_mtime_ns // 1_000_000)
 
 
-HeaderSource = Callable[[Log], tuple[Header | None, Damage | None]]
+HeaderSource = Callable[[Log], tuple[Header | None, Fault | None]]
 
 
 class Folder(msgspec.Struct, gc=False):
     """`logs` has the current generation first. `nested` says that it holds further folders."""
 
-    bare_path: str  # only if it has no log, whose path says the same
+    path: str
     stamp: bytes
     logs: tuple[Log, ...]
     bytes: int
     header: Header | None
     fault: Fault | None
     nested: bool
-
-    @property
-    def path(self) -> str:
-        return self.logs[0].path.rpartition(os.sep)[0] if self.logs else self.bare_path
 
     @property
     def modified_at(self) -> int:
@@ -71,32 +65,31 @@ class Folder(msgspec.Struct, gc=False):
         except OSError:
             return True
 
-    @property
-    def is_plain(self) -> bool:
-        """Sound, and with nothing in it but one log, as nearly all are."""
-        return not self.fault and not self.nested and [n.size for n in self.logs] == [self.bytes]
-
 
 def is_shell(path: files.StrPath) -> bool:
     """DSH makes the folder and its lock file whenever it tries to open a session."""
     return files.is_folder(path) and set(files.names_in(path)) <= {LOCK_NAME}
 
 
-def header_from_disk(log: Log) -> tuple[Header | None, Damage | None]:
+def header_from_disk(log: Log) -> tuple[Header | None, Fault | None]:
     try:
         return read_header(LogFile(log.path, piece=4096))
     except OSError:
-        return None, "no-header"
+        return None, "unread"
 
 
 def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | None:
     """What lies at `sessions/<project>/<id>`; None if no folder does."""
     try:
-        stamp, names = files.settled_stamp(os.stat(path)), os.listdir(path)
+        return _inspect(path, header_of)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError:
-        return Folder(path, b"", (), 0, None, "corrupt", True)
+        return Folder(path, b"", (), 0, None, "unread", False)
+
+
+def _inspect(path: str, header_of: HeaderSource) -> Folder:
+    stamp, names = files.settled_stamp(os.stat(path)), os.listdir(path)
     found: list[tuple[int, Log]] = []
     size, nested, linked = 0, False, False
     for name in names:
@@ -110,8 +103,6 @@ def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | N
                 info = os.stat(child)
         except FileNotFoundError:
             continue
-        except OSError:
-            return Folder(path, b"", (), 0, None, "corrupt", True)
         if stat.S_ISDIR(info.st_mode):
             size, nested = size + files.size_of(child), True
             continue
@@ -124,15 +115,12 @@ def inspect(path: str, header_of: HeaderSource = header_from_disk) -> Folder | N
     generation, current = found[0]
     header, damage = header_of(current)
     fault = "link" if linked else _fault_of(path, generation, header) or damage
-    return Folder("", stamp, tuple(log for _, log in found), size, header, fault, nested)
+    return Folder(path, stamp, tuple(log for _, log in found), size, header, fault, nested)
 
 
 def _why_no_log(path: str) -> Fault:
     """A crash leaves a lock or half a log. Anything else can be another store's session."""
-    try:
-        names = {os.path.basename(each) for each, _ in files.files_under(path)}
-    except OSError:
-        return "unknown-files"
+    names = {os.path.basename(each) for each, _ in files.files_under(path)}
     is_known = all(map(_UNFINISHED_LOG.fullmatch, names - LITTER - {LOCK_NAME}))
     return "no-log" if is_known else "unknown-files"
 

@@ -42,7 +42,7 @@ class Home:
         self.storages = _long(roots.storages) if roots.storages else root / "storages"
         others = {root / "sessions", *map(_long, roots.other_sessions)} - {self.sessions}
         self.other_sessions = sorted(others)
-        self.temp = Path(roots.temp or tempfile.gettempdir())
+        self.temp = Path(roots.temp or _temp_folder())
 
         self.registry = self.storages / "workspace.json"
         self.reminders = self.storages / "schedule.json"
@@ -187,3 +187,10 @@ def extended(path: str) -> str:
 
 def unextended(path: str) -> str:
     return path.replace("\\\\?\\UNC", "\\", 1).removeprefix("\\\\?\\")
+
+
+def _temp_folder() -> str:
+    try:
+        return tempfile.gettempdir()
+    except FileNotFoundError:  # it takes only one that it can write to, and a sandbox may have none
+        return os.environ.get("TMPDIR") or os.environ.get("TEMP") or "/tmp"

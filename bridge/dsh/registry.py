@@ -1,6 +1,5 @@
 """workspace.json: workspaces, their members, and the archive and pin marks."""
 
-import sys
 from collections.abc import Collection
 from datetime import UTC, datetime
 from functools import cached_property
@@ -21,9 +20,6 @@ class Workspace(msgspec.Struct, rename="camel"):
     path: str
     title: str
     session_ids: list[str]
-
-    def __post_init__(self) -> None:
-        self.session_ids = list(map(sys.intern, self.session_ids))  # the headers hold them too
 
 
 class _Marks(msgspec.Struct, rename="camel"):

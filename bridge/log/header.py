@@ -3,7 +3,6 @@
 import functools
 import io
 import re
-import sys
 from typing import Annotated, Literal, cast
 
 import msgspec
@@ -34,10 +33,6 @@ class Header(msgspec.Struct, rename="camel", gc=False, omit_defaults=True):
     origin: str | None = None
     is_seeded: bool = False
     seed_length: Time | None = None  # v0 and v1 have this in place of `isSeeded`
-
-    def __post_init__(self) -> None:
-        # Each of these is held in several places, for each of thousands of sessions.
-        self.id, self.cwd = sys.intern(self.id), self.cwd and sys.intern(self.cwd)
 
     @property
     def kind(self) -> Kind:

@@ -1,8 +1,7 @@
 """What a log refers to outside itself: attachments by digest, and temp output by name."""
 
 import re
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import msgspec
 
@@ -10,7 +9,6 @@ from bridge.log.conversation import ASSISTANT, vector
 
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024
-EVERYTHING = -1  # the sketch with every bit set
 
 _DIGEST = 64
 _IS_HEX = bytes(byte in b"0123456789abcdef" for byte in range(256))
@@ -34,9 +32,8 @@ class Mentions(msgspec.Struct, array_like=True):
     crowded: bool = False
     images: dict[str, str] = {}  # the type that each attached image is said to have
 
-    @property
-    def sketch(self) -> int:
-        return EVERYTHING if self.crowded else sketch_of(self.digests | self.temp)
+    def among(self, names: set[str]) -> set[str]:
+        return names & self.digests | names & self.temp
 
     def read(self, batch: bytes) -> None:
         for start, end in _hex_runs(batch):
@@ -60,11 +57,6 @@ class Mentions(msgspec.Struct, array_like=True):
                 line, seen = batch.rfind(b"\n", seen, found.start()) + 1 or line, found.start()
                 if not batch.startswith(ASSISTANT, line):
                     self.command_logs.add(name)
-
-
-def sketch_of(names: Iterable[str]) -> int:
-    """A bit for each name. Two sets whose sketches share no bit have no name in common."""
-    return sum({1 << zlib.crc32(name.encode()) % 60 for name in names})
 
 
 def named_in(batch: bytes, wanted: set[str]) -> set[str]:

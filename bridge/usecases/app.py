@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from bridge.catalog.store import IndexLost
+from bridge.catalog.database import IndexLost
 from bridge.contract.base import Actor, Answer, Request
 from bridge.contract.errors import Problem
 from bridge.disk import files

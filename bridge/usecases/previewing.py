@@ -5,7 +5,7 @@ import re
 from datetime import UTC, datetime
 
 from bridge.catalog.index import SMALL_JOB, Index
-from bridge.catalog.reading import Facts, Reading
+from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.workers import cost_of
 from bridge.contract.browsing import Export, Exported, Message, Page, Preview
 from bridge.contract.errors import SessionNotFound, TooLarge
@@ -79,7 +79,7 @@ def _page(index: Index, log: Log, request: Preview) -> tuple[Facts, list[Message
 
 def _from_log(log: Log, request: Preview) -> tuple[Facts, list[Message], bool]:
     """A log that is not indexed yet is read only as far as the page reaches."""
-    reading, page = Reading(log.path, only_words=True), _Collected()
+    reading, page = FactReader(log.path, only_words=True), _Collected()
     start, end = request.offset, request.offset + request.limit
     for first, messages in reading:
         if first == 0:

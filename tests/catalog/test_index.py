@@ -6,8 +6,9 @@ import sqlite3
 import pytest
 
 from bridge.catalog import index, reading
-from bridge.catalog.indexing import Work, index_logs
+from bridge.catalog.indexing import LogToRead, index_logs
 from bridge.catalog.store import Store
+from bridge.dsh.layout import Home, Roots
 from tests.support.disk import eventually, files_holding
 from tests.support.logs import append, frame, prompt, reply, title, write_session
 from tests.support.service import stopped_service
@@ -88,19 +89,18 @@ async def test_a_session_that_vanishes_takes_its_words_out_of_the_index(root, ho
 
 
 def test_no_erased_word_survives_however_the_rows_have_moved(home):
-    rng, store, live, erased = random.Random(1), Store(home / "index.sqlite", home), {}, []
+    rng, store, live, erased = random.Random(1), Store(Home(Roots(str(home)))), {}, []
     for number in range(1500):
         if rng.random() < 0.35 and live:
             erased.append(rng.choice(sorted(live)))
-            store.erase([str(live.pop(erased[-1]))])
+            live.pop(erased[-1]).unlink()
+            store.erase(erased[-1:], [])
             continue
         name = rng.choice(sorted(live)) if live and rng.random() < 0.3 else f"w{number}w"
         text = name * int(rng.lognormvariate(2, 1.5) + 1)
         live[name] = write_session(home, name, prompt(text), title(text))
-        list(index_logs(store, [Work(str(live[name]), 0, True)]))
-    store.empty_wal()
-    data = b"".join(path.read_bytes() for path in home.glob("index.sqlite*"))
-    store.close()
+        list(index_logs(store, [LogToRead(str(live[name]), 0, True)]))
+    data = b"".join(path.read_bytes() for path in home.glob("*/index.sqlite*"))
     assert all(name.encode() in data for name in live)
     assert [name for name in erased if name.encode() in data] == []
 

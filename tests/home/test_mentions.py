@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.log.conversation import vector
-from bridge.log.mentions import Mentions, named_in, sketch_of
+from bridge.log.mentions import Mentions, named_in
 from tests.support.logs import event, line, reply
 
 DIGEST = hashlib.sha256(b"blob").hexdigest()
@@ -72,9 +72,3 @@ def test_temp_output_is_known_by_its_windows_path_too():
     mentions.read(f"{spill} [output truncated; full output: {command}]".encode())
     assert mentions.temp == {"session-0123456789ab/ba9876543210", "12-3-0123456789ab"}
     assert mentions.command_logs == {"12-3-0123456789ab"}
-
-
-@given(st.sets(st.text(min_size=1), min_size=1), st.sets(st.text()), st.sets(st.text()))
-def test_sets_with_a_name_in_common_share_a_bit_of_their_sketches(common, ours, theirs):
-    assert Mentions(digests=ours, temp=common).sketch & sketch_of(common | theirs)
-    assert Mentions(crowded=True).sketch & sketch_of(common)

@@ -98,18 +98,6 @@ async def test_an_image_that_is_not_of_its_declared_type_is_named(home, service)
     assert named == [{"sessionId": "s", "digest": blocks[1][0].name}]
 
 
-async def test_a_log_that_cannot_be_opened_is_one_marked_row(home, service, monkeypatch):
-    def denied(path, *_):
-        raise PermissionError(13, "Permission denied", path)
-
-    write_session(home, "s")
-    monkeypatch.setattr("bridge.catalog.reading.open", denied, raising=False)
-    await service.indexed()
-    monkeypatch.setattr("bridge.catalog.catalog.SMALL_JOB", 0)
-    listing = await service.call("list")
-    assert (listing["complete"], listing["items"][0]["damage"]) == (True, "corrupt")
-
-
 async def test_a_session_in_two_workspaces_keeps_its_own(truth, home, service):
     session_id, before = truth["cases"]["tree_root"], marks(home)
     path = home / "storages/workspace.json"

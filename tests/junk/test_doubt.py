@@ -9,8 +9,10 @@ import time
 
 import pytest
 
+from bridge.catalog.reading import Facts
 from bridge.catalog.store import Store, Update
 from bridge.dsh.layout import Home, Roots
+from bridge.log.mentions import Mentions
 from bridge.removal import quarantine
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
@@ -233,9 +235,10 @@ async def test_a_row_that_another_process_spoilt_still_keeps_its_blob(home, serv
     await service.indexed()
 
     def spoil():
-        store = Store(home / "session-bridge/index.sqlite", home)
-        store.write([Update(survivor, 0, 0)]) if half_written else store.erase([survivor])
-        store.close()
+        store = Store(service.maintenance.core.site.home)
+        row = store.all_facts()[survivor].row
+        begun = Update(survivor, os.stat(survivor).st_ino, 0, [], Facts(row=row), Mentions())
+        store.write([begun]) if half_written else store.erase([], [row])
 
     await asyncio.to_thread(spoil)
     await service.call("delete", sessionId="deleted", allowUnarchived=True)

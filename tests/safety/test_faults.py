@@ -83,7 +83,6 @@ async def test_the_index_outlives_a_slow_delete_on_a_full_disk(root, monkeypatch
         write_session(home, "s", prompt(os.urandom(2 << 20).hex().upper()), bulk)
         async with stopped_service(root) as service:
             await service.indexed()
-            await asyncio.to_thread(service.maintenance.core.site.catalog.index.settle)
             await asyncio.to_thread(keep_reserve, Home(Roots(str(home))))
             fill(home)
             assert (await service.call("delete", sessionId="s", allowUnarchived=True))["deleted"]

@@ -48,6 +48,7 @@ export default {
   'reason.stray': 'Stray file',
   'reason.two-workspaces': 'In two workspaces',
   'reason.missing': 'Missing',
+  'reason.unread': 'Could not be read just now',
   'reason.link': 'Is a symbolic link',
   'reason.newer-format': 'Written by a newer DSH',
   'reason.unknown-files': 'Holds only files that this plugin does not know',

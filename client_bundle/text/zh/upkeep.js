@@ -48,6 +48,7 @@ export default {
   'reason.stray': '多余的文件',
   'reason.two-workspaces': '同时属于两个工作区',
   'reason.missing': '不存在',
+  'reason.unread': '暂时无法读取',
   'reason.link': '是符号链接',
   'reason.newer-format': '由更新版本的 DSH 写入',
   'reason.unknown-files': '只含本插件无法识别的文件',

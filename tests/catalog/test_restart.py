@@ -1,11 +1,10 @@
-"""A new process takes a folder from the index only while nothing about it has changed."""
+"""A new process sees what changed while none ran, whatever the index holds."""
 
 import os
 import shutil
 
 import pytest
 
-from bridge.catalog import inventory
 from bridge.disk import files
 from tests.support.logs import append, prompt, title, write_image, write_session
 from tests.support.service import stopped_service
@@ -25,20 +24,6 @@ async def log(root, home):
     os.utime(log.parent, ns=(10**18 + 123_400,) * 2)
     await rows(root)
     return log
-
-
-async def test_an_unchanged_folder_is_not_listed_again(root, log, monkeypatch):
-    monkeypatch.setattr(inventory, "inspect", None)
-    assert [(row["title"], row["bytes"]) for row in await rows(root)] == [
-        ("First", log.stat().st_size)
-    ]
-
-
-async def test_a_folder_with_times_like_those_of_fat_is_always_listed(root, home, monkeypatch):
-    os.utime(write_session(home, "s").parent, (10**9,) * 2)
-    await rows(root)
-    monkeypatch.setattr(inventory, "inspect", lambda *_: None)
-    assert await rows(root) == []
 
 
 async def test_a_log_that_its_folders_time_hides_keeps_its_blob(root, home, log, monkeypatch):
@@ -72,7 +57,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize(
-    "change", [pytest.param(n, marks=[needs_links] * ("linked" in n)) for n in CHANGES]
+    "change", [pytest.param(n, marks=needs_links) if "linked" in n else n for n in CHANGES]
 )
 async def test_a_change_while_nothing_ran_shows_as_with_no_index(root, home, log, change):
     before = await rows(root)
