@@ -4,6 +4,7 @@ Busy: wait, and then count it as not writable. Corrupt: remove it, so that it is
 Not writable: say so in `trouble` and in the log, until `check` finds that it is over.
 """
 
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -17,6 +18,7 @@ VERSION = 4
 BUSY_SECONDS = 15.0
 
 _BUSY_SECONDS_IN_TROUBLE = 0.1  # so that not every call waits for a lock that stays
+_SPARE_BYTES = 8 << 20  # the last room on a disk is left to DSH
 
 # `secure_delete` zeroes what is deleted, but not the copies that SQLite leaves in a page's free
 # space when it moves rows between pages. So each row starts with a page of padding: its words
@@ -73,15 +75,17 @@ class Database:
             raise IndexLost from error
 
     @contextmanager
-    def writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self, adding: int = 0) -> Iterator[sqlite3.Connection]:
         with self.reading() as db, db:
+            if adding and shutil.disk_usage(self.path.parent).free < adding + _SPARE_BYTES:
+                raise OSError("the disk is nearly full")
             db.executescript(f"{_SETTINGS} BEGIN EXCLUSIVE;")
             yield db
 
     def check(self) -> None:
         """Try a write, to learn whether there is trouble."""
         with suppress(IndexLost):
-            with self.writing() as db:
+            with self.writing(adding=_SPARE_BYTES // 2) as db:
                 db.execute(f"PRAGMA user_version = {VERSION}")
                 db.rollback()
             if self.trouble:

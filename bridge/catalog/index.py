@@ -32,14 +32,14 @@ class Index:
     def __init__(self, home: Home) -> None:
         self._home = home
         self._store = Store(home, lambda: self._store_again(list(self.facts.values())))
-        self._workers = Workers(home, self._store)
+        self._database = self._store.database
+        self._workers = Workers(home.roots, self._database)
         self._reading = threading.Lock()
         self._stopping = False
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self._unerased: set[str] = set()  # names of folders that have rows to erase
         self.failed: set[str] = set()  # logs that are no backlog, since their last read failed
         self.is_busy_for_long = False
-        self.edition = 0  # it moves with the facts
         self.facts: dict[str, Facts] = {}
         with suppress(IndexLost):
             stored = self._store.all_facts()
@@ -48,16 +48,11 @@ class Index:
 
     @property
     def trouble(self) -> Problem | None:
-        return self._store.database.trouble
+        return self._database.trouble
 
     def stop(self) -> None:
         self._stopping = True
         self._workers.stop()
-
-    def close(self) -> None:
-        self.stop()
-        with self._reading:
-            pass
 
     def fresh(self, log: Log) -> Facts | None:
         facts = self.facts.get(log.path)
@@ -74,8 +69,8 @@ class Index:
             facts = self.facts.get(log.path)
             is_due = not facts or facts.stamp != log.stamp or (can_store and not facts.row)
             if is_due and log.path not in self.failed:
-                carries_on = facts and facts.row and can_store and facts.offset < log.size
-                size = log.size - facts.offset if facts and carries_on else log.size
+                read = facts.offset if facts and facts.row and can_store else 0
+                size = log.size - read if read < log.size else log.size
                 found.append(LogToRead(log.path, size, self._is_ours(log.path), facts))
         return found
 
@@ -86,11 +81,9 @@ class Index:
 
     def read(self, logs: list[Log]) -> None:
         """Afterwards each log has facts as new as this call, unless it is gone or a read failed."""
-        if self.failed:
-            self.failed.difference_update(log.path for log in logs)
+        self.failed.difference_update(log.path for log in logs)
         if self.trouble:
-            self._store.check()
-        self._erase_unerased()
+            self._database.check()
         if self.backlog(logs):
             with self._reading:
                 self._read({each.path: each for each in self.backlog(logs)})
@@ -104,14 +97,13 @@ class Index:
                 else:  # with no facts it holds collection up, and is not taken for damaged
                     self.facts.pop(path, None)
                     self.failed.add(path)
-            self.edition += 1
             if self._stopping:
                 raise InterruptedError
 
         self.is_busy_for_long = cost_of(list(left.values())) > SMALL_JOB
         try:
             if self.is_busy_for_long and not self._stopping:
-                self._store.check()
+                self._database.check()
                 if not self.trouble:
                     self._workers.run(list(left.values()), done)
             rest = takewhile(lambda _: not self._stopping, list(left.values()))
@@ -120,12 +112,10 @@ class Index:
         finally:
             self.is_busy_for_long = False
 
-    def _store_again(self, lacking: list[Facts]) -> None:
+    def _store_again(self, lacking: Iterable[Facts]) -> None:
         """The file does not have their rows after all, so they are backlog."""
         for facts in lacking:
-            if facts.row:
-                facts.row = 0
-                self.edition += 1
+            facts.row = 0
 
     def moved(self, folders: dict[str, str]) -> None:
         """Renaming a folder leaves its logs' stamps alone, so nothing needs reading again."""
@@ -136,7 +126,6 @@ class Index:
             if has_moved and (facts := self.facts.pop(path, None)):
                 new_paths[facts.row] = folders[folder] + os.sep + name
                 self.facts[new_paths[facts.row]] = facts
-        self.edition += 1
         if new_paths:
             with suppress(IndexLost):
                 self._store.rename(new_paths)
@@ -144,32 +133,24 @@ class Index:
     def erase_sessions(self, folder_names: Collection[str]) -> Problem | None:
         """After their logs were erased or rewritten. Returns a problem if words may remain."""
         names = set(folder_names)
-        rows = self._forget(
-            path
-            for path, facts in self.facts.copy().items()
-            if folder_name_of(path) in names and files.stamp_at(path) != facts.stamp
-        )
+        known = {n: facts for n, facts in self.facts.copy().items() if folder_name_of(n) in names}
+        stale = {n: facts.row for n, facts in known.items() if files.stamp_at(n) != facts.stamp}
+        for path in stale:
+            self.facts.pop(path, None)
         try:
-            self._store.erase(names, rows)
+            self._store.erase(names, stale.values())
         except IndexLost:
-            if not self._store.database.remove() and (trouble := self.trouble):
+            if not self._database.remove() and (trouble := self.trouble):
                 self._unerased |= names
                 return WordsRemain(path=self._home.name_of(self._home.index), **trouble.details)
         return None
 
-    def prune(self, present: set[str]) -> None:
-        """Erase the logs that vanished behind our back."""
-        gone = [n for n in list(self.facts) if n not in present and not os.path.exists(n)]
-        self._forget(gone)
-        self._unerased.update(map(folder_name_of, gone))
-        self._erase_unerased()
-
-    def _forget(self, paths: Iterable[str]) -> list[int]:
-        rows = [facts.row for path in paths if (facts := self.facts.pop(path, None))]
-        self.edition += len(rows)
-        return rows
-
-    def _erase_unerased(self) -> None:
+    def prune(self, present: list[Log]) -> None:
+        """Erase the logs that vanished behind our back, and what could not be erased before."""
+        for path in self.facts.copy().keys() - {log.path for log in present}:
+            if not os.path.exists(path):
+                self.facts.pop(path, None)
+                self._unerased.add(folder_name_of(path))
         if not self.trouble and (names := self._unerased.copy()):
             with suppress(IndexLost):
                 self._store.erase(names, ())
@@ -192,7 +173,7 @@ class Index:
                 for path, mentions in self._store.mentions(stored):
                     del left[path]
                     yield path, mentions
-                self._store_again([facts for facts in left.values() if facts])
+                self._store_again(filter(None, left.values()))
         for path in left:
             yield path, mentions_in(path)
 
@@ -203,7 +184,7 @@ class Index:
             hits, seen = self._store.search(folded_query.encode())
             found = {path: hits[facts.row] for path, facts in left.items() if facts.row in hits}
             left = {n: each for n, each in left.items() if seen[each.row] < each.outline.messages}
-            self._store_again(list(left.values()))
+            self._store_again(left.values())
         for path in (path for path, facts in left.items() if facts.outline.messages):
             with suppress(FileNotFoundError):
                 for number, message in messages_in(path):

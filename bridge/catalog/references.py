@@ -156,25 +156,25 @@ def _ask_the_log(home: Home, path: str, wanted: set[str]) -> set[str]:
         raise UnreadableLog(path=home.name_of(path)) from None
 
 
-def plainly_used(index: Index, wanted: set[str], *, but: Collection[str] = ()) -> set[str]:
+def plainly_used(index: Index, wanted: set[str]) -> set[str]:
     """By any log that the index knows. It may say "keep", and never "erase"."""
-    found = set[str]()
     with suppress(OSError):
-        for path, mentions in index.mentions(index.facts.copy().keys() - but if wanted else ()):
-            if (used := mentions.among(wanted)) and os.path.exists(path):
-                found |= used
-    return found
+        return _used_by(index, list(index.facts), wanted)
+    return set()
 
 
 def own_uploads(index: Index, log_paths: Collection[str]) -> set[str] | None:
     """The digests that these logs mention and no other known log does. None: it cannot tell."""
-    if not all(path in index.facts for path in log_paths):
-        return None
-    try:
-        digests = {digest for _, each in index.mentions(log_paths) for digest in each.digests}
-    except OSError:
-        return None
-    return digests - plainly_used(index, digests, but=log_paths)
+    if (known := set(index.facts)).issuperset(log_paths):
+        with suppress(OSError):
+            digests = {digest for _, each in index.mentions(log_paths) for digest in each.digests}
+            return digests - _used_by(index, known.difference(log_paths), digests)
+    return None
+
+
+def _used_by(index: Index, paths: Iterable[str], wanted: set[str]) -> set[str]:
+    found = ((path, each.among(wanted)) for path, each in index.mentions(paths if wanted else ()))
+    return {name for path, names in found if names and os.path.exists(path) for name in names}
 
 
 def require_known_store(catalog: Catalog, snapshot: Snapshot) -> None:

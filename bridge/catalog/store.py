@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-import shutil
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import suppress
 from sqlite3 import Connection, DatabaseError
 from typing import NamedTuple
 
 import msgspec
 
-from bridge.catalog.database import Database, IndexLost
+from bridge.catalog.database import Database
 from bridge.catalog.passages import Passage, decode_messages, find_in
 from bridge.catalog.reading import Facts
 from bridge.contract.browsing import Message
@@ -20,9 +18,7 @@ from bridge.disk import files
 from bridge.dsh.layout import Home
 from bridge.log.mentions import Mentions
 
-_SPARE_BYTES = 8 << 20  # the last room on a disk is left to DSH
 _PASSAGES_AT_ONCE = 500
-_OUTSIDE = "\0"  # before a path that is not under the home
 _FACTS = msgspec.msgpack.Decoder(tuple[bytes, Facts])
 _MENTIONS = msgspec.msgpack.Decoder(tuple[bytes, Mentions])
 _encode = msgspec.msgpack.encode
@@ -46,18 +42,6 @@ class Store:
         self.database = Database(home.index, on_removed)
         self._prefix = os.fspath(home.root) + os.sep
 
-    def check(self) -> None:
-        """Learn whether more can be stored."""
-        with suppress(IndexLost):
-            self._require_room(_SPARE_BYTES // 2)
-            self.database.check()
-
-    def _require_room(self, size: int) -> None:
-        with suppress(OSError):
-            if shutil.disk_usage(self.database.path.parent).free < size + _SPARE_BYTES:
-                self.database.report("the disk is nearly full")
-                raise IndexLost
-
     def all_facts(self) -> dict[str, Facts]:
         with self.database.reading() as db:
             return dict(self._logs(db, "1"))
@@ -66,14 +50,13 @@ class Store:
         found = []
         for row, sealed in db.execute(f"SELECT id, facts FROM logs WHERE {where}", values):
             stored, facts = _FACTS.decode(_unseal(sealed, row))
-            path = stored.decode(errors="surrogatepass")
-            found.append((path[1:] if path[0] == _OUTSIDE else self._prefix + path, facts))
+            found.append((os.path.join(self._prefix, os.fsdecode(stored)), facts))
         return found
 
     def _columns(self, path: str, facts: Facts) -> tuple[int, int, bytes, int]:
         """`path_hash`, `folder_hash`, `facts` and `id`."""
-        short = path[len(self._prefix) :] if path.startswith(self._prefix) else _OUTSIDE + path
-        sealed = _seal(_encode((short.encode(errors="surrogatepass"), facts)), facts.row)
+        short = path.removeprefix(self._prefix)
+        sealed = _seal(_encode((os.fsencode(short), facts)), facts.row)
         return _hash(short), _hash(folder_name_of(path)), sealed, facts.row
 
     def mentions(self, logs: Iterable[tuple[str, Facts]]) -> Iterator[tuple[str, Mentions]]:
@@ -116,8 +99,8 @@ class Store:
         return hits, seen
 
     def write(self, updates: list[Update]) -> None:
-        self._require_room(sum(2 * len(each.folded) for n in updates for each in n.passages))
-        with self.database.writing() as db:
+        size = sum(2 * len(each.folded) for update in updates for each in update.passages)
+        with self.database.writing(adding=size) as db:
             for update in updates:
                 # Checked inside the transaction, so a session that was just erased cannot return.
                 carries_on = not update.first or self._logs(db, "id = ?", update.facts.row)
@@ -174,8 +157,7 @@ def _delete(db: Connection, logs: list[tuple[str, Facts]]) -> None:
 
 def _hash(name: str) -> int:
     """SQLite's own indexes have no padding, so no name may be in them."""
-    digest = hashlib.blake2b(name.encode(errors="surrogatepass"), digest_size=7).digest()
-    return int.from_bytes(digest)
+    return int.from_bytes(hashlib.blake2b(os.fsencode(name), digest_size=7).digest())
 
 
 def _checksum(value: bytes, place: tuple[int, ...]) -> bytes:

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from concurrent import futures
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol
+from typing import Any
 
+from bridge.catalog.database import Database
 from bridge.catalog.indexing import Findings, LogToRead, index_logs
 from bridge.catalog.store import Store
 from bridge.disk.logging import log
@@ -21,11 +22,6 @@ COST_OF_A_LOG = 32_000  # opening one takes about as long as decoding this many 
 _PORTION = 16 << 20  # about a tenth of a second of work
 
 
-class _PipeEnd(Protocol):
-    def close(self) -> None: ...
-    def recv_bytes(self) -> bytes: ...
-
-
 def cost_of(logs: list[LogToRead]) -> int:
     return sum(each.size + COST_OF_A_LOG for each in logs)
 
@@ -33,19 +29,18 @@ def cost_of(logs: list[LogToRead]) -> int:
 class Workers:
     """They live while a pipe is open, so they end with this process however it ends."""
 
-    def __init__(self, home: Home, store: Store) -> None:
-        self._roots, self._database = home.roots, store.database
-        self._lifeline: _PipeEnd | None = None
+    def __init__(self, roots: Roots, database: Database) -> None:
+        self._roots, self._database = roots, database
+        self.stop: Callable[[], None] = lambda: None
 
     def run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
         """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
         try:
-            self._run(_portions(logs), done)
+            self._run(logs, done)
         except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
-            if self._lifeline:
-                log.error("the index's workers failed", error=error)
+            log.warning("the index's workers ended early", error=error)
 
-    def _run(self, portions: list[list[LogToRead]], done: Callable[[Findings], None]) -> None:
+    def _run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
         import multiprocessing  # most commands can skip it
 
         context = multiprocessing.get_context("spawn")
@@ -53,8 +48,12 @@ class Workers:
         if sys.platform == "win32":
             windowless = Path(sys.base_exec_prefix, "pythonw.exe")
             context.set_executable(str(windowless) if windowless.exists() else sys.executable)
+        # The largest logs are started first, so that the workers end together.
+        logs = sorted(logs, key=lambda each: each.size, reverse=True)
+        step = min(len(logs), cost_of(logs) // _PORTION + 1)
+        portions = (logs[start::step] for start in range(step))
         theirs, ours = context.Pipe(duplex=False)
-        self._lifeline, count = ours, min(MAX_WORKERS, os.cpu_count() or 1, len(portions))
+        self.stop, count = ours.close, min(MAX_WORKERS, os.cpu_count() or 1, step)
         with theirs, futures.ProcessPoolExecutor(count, context, _start, (theirs,)) as pool, ours:
             for each in futures.as_completed(pool.submit(_work, self._roots, n) for n in portions):
                 found, reason = each.result()
@@ -63,27 +62,8 @@ class Workers:
                     return self._database.report(reason)
             pool.shutdown()
 
-    def stop(self) -> None:
-        lifeline, self._lifeline = self._lifeline, None
-        if lifeline:
-            with suppress(OSError):
-                lifeline.close()
 
-
-def _portions(logs: list[LogToRead]) -> list[list[LogToRead]]:
-    """The largest logs first, so that the workers end together."""
-    portions: list[list[LogToRead]] = []
-    room = 0
-    for each in sorted(logs, key=lambda each: each.size, reverse=True):
-        if room <= 0:
-            portions.append([])
-            room = _PORTION
-        portions[-1].append(each)
-        room -= cost_of([each])
-    return portions
-
-
-def _start(lifeline: _PipeEnd) -> None:
+def _start(lifeline: Any) -> None:
     def end_with_it() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv_bytes()

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import random
 import shutil
 import sqlite3
@@ -10,7 +11,7 @@ from bridge.catalog.indexing import LogToRead, index_logs
 from bridge.catalog.store import Store
 from bridge.dsh.layout import Home, Roots
 from tests.support.disk import eventually, files_holding
-from tests.support.logs import append, frame, prompt, reply, title, write_session
+from tests.support.logs import append, frame, header, prompt, reply, title, write_session
 from tests.support.service import stopped_service
 
 
@@ -175,3 +176,16 @@ async def test_reading_and_deleting_do_not_wait_for_the_index(truth, root, home,
     assert page["title"] == truth["sessions"][session_id]["title"]
     assert len(deleted["removed"]) == 3
     assert files_holding(page["messages"][-1]["text"][:60], home / "session-bridge") == []
+
+
+async def test_a_log_with_the_same_start_and_end_and_a_line_more_is_read_again(home, service):
+    def write(*events):
+        log.write_text("".join(json.dumps(each) + "\n" for each in (header("s"), *events)))
+
+    (compressed := write_session(home, "s")).unlink()
+    log = compressed.with_suffix("")
+    write(prompt("old words"), reply("the same end"))
+    assert await texts(service, "s") == ["old words", "the same end"]
+    write(prompt("new words"), reply("the same end"), prompt("more"))
+    assert await texts(service, "s") == ["new words", "the same end", "more"]
+    assert (await service.call("search", query="old words"))["total"] == 0
