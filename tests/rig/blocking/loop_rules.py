@@ -17,6 +17,7 @@ def forbid_blocking() -> BlockBuster:
         function.can_block_in("<frozen importlib._bootstrap>", "_find_and_load")
         function.can_block_in("bridge/disk/logging.py", "_place_of_error")
         function.can_block_in("bridge/service/main.py", "_serve")  # nobody waits for it yet
+        function.can_block_in("e2e/safety/trapped.py", ["order_for", "carry_out"])  # a test's own
         if "Lock" not in name and "lock" not in name.split(".")[-2:]:
             function.activate()
     return blockbuster
