@@ -130,8 +130,8 @@ async def test_a_refused_restore_says_why(host: Host) -> None:
         await expect(row(page, session)).to_be_visible()
 
 
-async def test_one_undo_brings_a_large_batch_back(small: tuple[Host, Json]) -> None:
-    host, truth = small
+async def test_one_undo_brings_a_large_batch_back(own_small: tuple[Host, Json]) -> None:
+    host, truth = own_small
     async with open_window(host) as page:
         await open_console(page)
         await pick(page, "Age", "Idle for over 1 day")
@@ -156,10 +156,10 @@ async def test_one_undo_brings_a_large_batch_back(small: tuple[Host, Json]) -> N
 
 
 async def test_settings_show_what_they_would_take_before_they_are_saved(
-    small: tuple[Host, Json],
+    own_small: tuple[Host, Json],
 ) -> None:
-    host, _ = small
-    untouched = ["untouched-1", "untouched-2"]  # a session that another test restored is not
+    host, _ = own_small
+    untouched = ["untouched-1", "untouched-2"]
     for each in untouched:
         os.utime(write_session(host.home, each), (0, 0))
     await run_job(host, "archive", untouched)
@@ -196,7 +196,10 @@ async def test_settings_show_what_they_would_take_before_they_are_saved(
         await expect(tab(page, "All")).to_be_visible()
 
 
-async def test_unreadable_settings_pause_expiry_and_can_be_reset(host: Host) -> None:
+async def test_unreadable_settings_pause_expiry_and_can_be_reset(
+    own_small: tuple[Host, Json],
+) -> None:
+    host, _ = own_small
     (host.home / "session-bridge" / "settings.json").write_text("{ broken")
     async with open_window(host, allow=REFUSED) as page:
         await button(page, "Bin").click()

@@ -37,8 +37,8 @@ def junk_class(page: Page, name: str) -> Locator:
     return dialog(page).get_by_role("region", name=name)
 
 
-async def test_diagnose_can_be_copied_and_names_no_title(small: tuple[Host, Json]) -> None:
-    host, truth = small
+async def test_diagnose_can_be_copied_and_names_no_title(own_small: tuple[Host, Json]) -> None:
+    host, truth = own_small
     async with open_window(host) as page:
         await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         await open_console(page)
@@ -53,8 +53,8 @@ async def test_diagnose_can_be_copied_and_names_no_title(small: tuple[Host, Json
     assert not [each for each in truth["sessions"].values() if (each["title"] or "\0") in report]
 
 
-async def test_only_what_is_ticked_is_cleaned(small: tuple[Host, Json]) -> None:
-    host, truth = small
+async def test_only_what_is_ticked_is_cleaned(own_small: tuple[Host, Json]) -> None:
+    host, truth = own_small
     junk = truth["junk"]
     await host.call("setSettings", attachmentGraceHours=0)
     async with open_window(host) as page:
@@ -94,8 +94,8 @@ async def test_only_what_is_ticked_is_cleaned(small: tuple[Host, Json]) -> None:
         )
 
 
-async def test_progress_dead_rows_and_failures(small: tuple[Host, Json]) -> None:
-    host, _ = small
+async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> None:
+    host, _ = own_small
     (dead,) = await new_sessions(host, "Removed by hand")
     failure = {"junkClass": "ghosts", "id": "x", "code": "junk/changed", "message": ""}
     halfway = {"complete": False, "attachments": [], "progress": {"done": 1, "total": 4}}

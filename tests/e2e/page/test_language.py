@@ -8,8 +8,8 @@ from tests.e2e.page.steps import button, open_window, rows
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
-async def test_words_and_times_follow_a_change_of_language(small) -> None:
-    async with open_window(small[0]) as page:
+async def test_words_and_times_follow_a_change_of_language(own_small) -> None:
+    async with open_window(own_small[0]) as page:
         await button(page, "Sessions").click()
         await expect(rows(page).nth(2)).to_contain_text("ago")
         await page.get_by_text("More", exact=True).last.click()
