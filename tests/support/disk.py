@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import json
 import mmap
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,11 +14,20 @@ import zstandard
 
 def tree(folder):
     """Every file below a folder, with a hash of its bytes."""
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {
-        path.relative_to(folder).as_posix(): hashlib.sha256(_bytes_of(path)).hexdigest()
-        for path in paths
-    }
+    return {name: hashlib.sha256(_bytes_of(path)).hexdigest() for name, path in _files(folder)}
+
+
+def _files(folder, prefix=""):
+    """Each file's relative name and path. Not by `rglob`, which slows the kill tests down."""
+    try:
+        entries = list(os.scandir(folder))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _files(entry.path, f"{prefix}{entry.name}/")
+        elif os.path.isfile(entry.path):
+            yield prefix + entry.name, entry.path
 
 
 def dsh_files(home):
@@ -29,16 +39,16 @@ def dsh_files(home):
 def files_holding(text, *folders):
     """Those whose name or content, decompressed if need be, has the text in any letter case."""
     needle = text.casefold().encode()
-    paths = (path for folder in folders for path in Path(folder).rglob("*") if path.is_file())
-    return [path for path in paths if needle in (bytes(path) + _content(path)).lower()]
+    paths = (path for folder in folders for _, path in _files(folder))
+    return [Path(path) for path in paths if needle in (os.fsencode(path) + _content(path)).lower()]
 
 
 def _bytes_of(path):
-    with path.open("rb") as file:
+    with open(path, "rb") as file:
         with suppress(PermissionError):
             return file.read()
         # On Windows a lock, such as SQLite's, keeps readers out, but not a mapping.
-        if not path.stat().st_size:
+        if not os.path.getsize(path):
             return b""
         with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
             return mapped[:]
@@ -46,7 +56,7 @@ def _bytes_of(path):
 
 def _content(path):
     data = _bytes_of(path)
-    if path.suffix != ".zstd":
+    if not path.endswith(".zstd"):
         return data
     return zstandard.ZstdDecompressor().decompressobj(read_across_frames=True).decompress(data)
 
