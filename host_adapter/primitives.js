@@ -1,8 +1,9 @@
 /** What only DSH's process can do, offered to the service one small step at a time. */
 import { VERSION, readJson } from './manifest.js'
-import { PRIVATE, attempt, roots, statAll } from './private.js'
+import { PRIVATE, attempt, keepingQueues, roots, statAll } from './private.js'
 import { watchRequests } from './requests.js'
 import { makeStreams } from './streams.js'
+import { workOf } from './work.js'
 
 /**
  * @param {Host} ctx
@@ -42,13 +43,9 @@ export function makePrimitives(ctx, offerTools) {
         return { id, createdAt, cwd, parentSession, origin, running, step: stepOf(session) }
       }),
     known: async ({ ids }) => (await statAll(ctx, ids)).filter(Boolean).map(({ header }) => header.id),
-    activity: ({ ids }) =>
-      each(ids, async (sessionId) => {
-        const work = await ctx.waterfall('workspace/session-activity', { sessionId }, async () => [])
-        return work.map((/** @type {{ kind: string }} */ { kind }) => kind)
-      }),
+    work: ({ ids }) => each(ids, (id) => workOf(ctx, id)),
     async stop({ ids }) {
-      await each(ids, (sessionId) => ctx.parallel('workspace/session-stop', { sessionId }))
+      await keepingQueues(ctx, ids, () => each(ids, (sessionId) => ctx.parallel('workspace/session-stop', { sessionId })))
     },
     async flush({ ids }) {
       await each(ids, (id) => ctx.sessions.get(id) && ctx.sessions.flush(ctx.sessions.get(id)))

@@ -35,6 +35,30 @@ export function roots(ctx) {
   }
 }
 
+/** @param {Host} ctx @param {string} sessionId @param {string} id @returns {Promise<string>} */
+export async function terminalActivity(ctx, sessionId, id) {
+  try {
+    return (await ctx.get('terminalController').owners.get(sessionId).terminals.get(id).handle.inspectActivity()).state
+  } catch {
+    return 'unknown'
+  }
+}
+
+/**
+ * DSH empties a session's queue when it stops or releases it. Left alone, the queue stays in the
+ * log, and waits there as it does after the Stop button.
+ * @param {Host} ctx @param {string[]} ids @param {() => unknown} action
+ */
+export async function keepingQueues(ctx, ids, action) {
+  const inboxes = ids.map((id) => ctx.agents.get(id)?.inbox).filter((inbox) => inbox && !Object.hasOwn(inbox, 'clear'))
+  for (const inbox of inboxes) attempt(() => (inbox.clear = () => {}))
+  try {
+    await action()
+  } finally {
+    for (const inbox of inboxes) delete inbox.clear
+  }
+}
+
 /**
  * @param {Host} ctx
  * @param {(agent: any, id: string) => Promise<unknown> | undefined} dispose
@@ -45,7 +69,7 @@ function releasing(ctx, dispose) {
     for (const id of ids) {
       const agent = ctx.agents.get(id)
       // Checked here, with nothing awaited in between, so that no prompt can slip past.
-      if (evenIfRunning || agent?.status !== 'running') await dispose(agent, id)
+      if (evenIfRunning || agent?.status !== 'running') await keepingQueues(ctx, [id], () => dispose(agent, id))
     }
     return ids.filter((id) => ctx.agents.get(id) || ctx.sessions.get(id))
   }

@@ -1,6 +1,8 @@
 /** The primitives that listen to DSH's events. Each lasts as long as its stream on the channel. */
 import { EventEmitter, on } from 'node:events'
 
+import { attempt } from './private.js'
+
 const STEP_EVENT = /^(step|tool|approval)\//
 const WORTH_TELLING = /^(turn\/|session\/title$|approval\/(asked|decided))/
 
@@ -26,8 +28,11 @@ export function makeStreams(ctx) {
     ctx.on(name, (/** @type {any} */ session) => void bus.emit('changed', session.id))
 
   // DSH's own gate for archived sessions gives the same answer.
-  ctx.on('agent/pre-step', (/** @type {any} */ { agent }, /** @type {() => unknown} */ next) => {
+  ctx.on('agent/pre-step', (/** @type {any} */ { agent, messages }, /** @type {() => unknown} */ next) => {
     if (![...gates].some((ids) => ids.has(agent.id))) return next()
+    // The step has taken its prompts out of the queue already.
+    for (const message of [...(messages ?? [])].reverse())
+      if (message.source?.kind === 'user') attempt(() => agent.inbox.prepend('next-turn', message))
     bus.emit('gated', agent.id)
     return Promise.resolve({ kind: 'reject' })
   })

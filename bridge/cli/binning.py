@@ -2,16 +2,18 @@
 
 import time
 from collections import Counter
+from functools import partial
 
 import click
 
 from bridge.cli.browsing import name_of
 from bridge.cli.jobs import print_done, run_batch
+from bridge.cli.plans import print_plan
 from bridge.cli.run import Run, dry_run_option, limit_option, runs, yes_option
 from bridge.cli.terminal import clip, counted, print_table, short_id, when
-from bridge.contract.binning import BinListing, ListBin, PurgeBin, Restore
-from bridge.contract.errors import SessionNotFound
-from bridge.contract.removing import StartBatch
+from bridge.contract.binning import BinListing, ListBin, PlanPurge, PurgeBin, Restore
+from bridge.contract.errors import SessionNotFound, UnreadableEntry
+from bridge.contract.removing import BatchPlan, StartBatch
 from bridge.contract.text import size_text
 
 
@@ -33,7 +35,7 @@ def _print_listing(listing: BinListing) -> None:
             each.entry_id if entries[each.session_id] > 1 else "",  # for --entry
             *(when(each.deleted_at), each.deleted_by),
             *(when(each.expires_at or 0)[:10] or "never", size_text(each.bytes)),
-            *(clip(each.workspace or "", 18), name_of(each)),
+            *(clip(each.workspace or each.damage or "", 18), name_of(each)),
         )
         for each in items
     ]
@@ -112,16 +114,27 @@ def purge(
     for missing in ids - {each.session_id for each in listed}:
         raise SessionNotFound(sessionId=f"{missing} with {entry or 'an entry of its own'}")
     now = time.time() * 1000
-    items = [
-        each
+    chosen = [
+        each.entry_id
         for each in listed
         if everything or each.session_id in ids or (expired and (each.expires_at or now) < now)
     ]
-    size = sum(each.bytes for each in items)
-    plan = BinListing(items, len(items), size, listing.expired, listing.warnings)
+    plan = run.call(PlanPurge(entry_ids=chosen))
+    show_plan = partial(print_plan, plan, permanent=True)
     if dry_run:
-        return run.show(plan, _print_listing)
-    question = "Erase these for good? This cannot be undone."
-    run.confirm(lambda: _print_listing(plan), question, yes=yes or not items)
-    purged = run.call(PurgeBin(entry_ids=[each.entry_id for each in items]))
+        return run.show(_part_of(listing, plan), lambda _: show_plan())
+    run.confirm(
+        show_plan, "Erase these for good? This cannot be undone.", yes=yes or not plan.items
+    )
+    purged = run.call(PurgeBin(entry_ids=chosen, fingerprint=plan.fingerprint))
+    if everything:
+        purged.warnings += (left := [n for n in listing.warnings if n.code == UnreadableEntry.code])
+        run.fail_if(left)
     run.show(purged, lambda _: print_done("delete", len(purged.purged), purged.freed_bytes))
+
+
+def _part_of(listing: BinListing, plan: BatchPlan) -> BinListing:
+    going = {n.entry_id for item in plan.items for n in item.descendants}
+    going.update(item.entry_id for item in plan.items)
+    items = [each for each in listing.items if each.entry_id in going]
+    return BinListing(items, len(items), plan.bytes, listing.expired, listing.warnings)

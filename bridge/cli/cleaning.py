@@ -6,7 +6,7 @@ from collections.abc import Callable
 import click
 import msgspec
 
-from bridge.cli.run import REFUSED, Run, dry_run_option, runs, yes_option
+from bridge.cli.run import Run, dry_run_option, runs, yes_option
 from bridge.cli.terminal import counted, plain, styled
 from bridge.contract.cleaning import Cleaned, CleanupJunk, Finding, Junk, JunkName, ScanJunk
 from bridge.contract.text import one_line, size_text
@@ -76,7 +76,7 @@ def _class_options(command: Callable[..., None]) -> Callable[..., None]:
     for name, text in reversed(CLASSES.items()):
         flag, is_default = _flag(name), getattr(CleanupJunk(), _field(name))
         spelling = f"--{flag}/--no-{flag}" if is_default else f"--{flag}"
-        about = f"{text[0].upper()}{text[1:]}." + " [default: on]" * is_default
+        about = f"{text[0].upper()}{text[1:]}.{' [default: on]' if is_default else ''}"
         command = click.option(spelling, is_flag=True, default=is_default, help=about)(command)
     return command
 
@@ -109,7 +109,7 @@ def clean(run: Run, only: tuple[str, ...], dry_run: bool, yes: bool, **chosen: b
         click.echo("Attachments named only in the unreadable part of a damaged log may go later.")
     run.confirm(lambda: _print_junk(junk), "Clean these?", yes=yes or not any(shown.values()))
     cleaned = run.call(msgspec.structs.replace(CleanupJunk(only_in=shown), **chosen))
-    run.status = REFUSED * bool(cleaned.failed)
+    run.fail_if(cleaned.failed)
     run.show(cleaned, _print_cleaned)
 
 

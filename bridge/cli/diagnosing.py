@@ -120,7 +120,7 @@ def _print(diagnosis: Diagnosis, checks: list[Check]) -> None:
         f"Versions: {', '.join(f'{name} {each}' for name, each in diagnosis.versions.items())}",
         f"Sessions: {diagnosis.on_disk_count} on disk, {diagnosis.in_memory_count} in memory, "
         f"{len(diagnosis.archived)} archived, {diagnosis.index.damaged} damaged",
-        *["`dsh-sessions scan` names the damage."] * bool(diagnosis.index.damaged),
+        *(["`dsh-sessions scan` names the damage."] if diagnosis.index.damaged else []),
         f"Index: {'complete' if diagnosis.index.complete else 'not complete yet'}",
         *(f"In memory but not on disk: {each}" for each in diagnosis.in_memory_not_on_disk),
         *(

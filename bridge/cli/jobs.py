@@ -2,7 +2,7 @@
 
 import click
 
-from bridge.cli.run import INTERRUPTED, REFUSED, Run
+from bridge.cli.run import INTERRUPTED, Run
 from bridge.cli.terminal import counted, plain
 from bridge.contract.removing import CancelJob, Failure, Job, JobState, StartBatch
 from bridge.contract.text import size_text
@@ -28,7 +28,9 @@ def run_batch(run: Run, request: StartBatch) -> None:
                 advance(job.done, job.total)
             except KeyboardInterrupt:
                 job = run.call(CancelJob(job.job_id))
-    run.status = INTERRUPTED if job.cancelled else max(run.status, REFUSED * bool(job.failed))
+    if job.cancelled:
+        run.status = INTERRUPTED
+    run.fail_if(job.failed)
     run.show(job, _print_job)
 
 

@@ -8,17 +8,17 @@ from bridge.contract.base import Answer, Request
 from bridge.disk.logging import silence_libraries
 from bridge.dsh.host.stopped import StoppedHost
 from bridge.dsh.layout import Home
-from bridge.usecases.app import Maintenance, open_maintenance
+from bridge.usecases.app import App, open_app
 
 
 class LocalClient:
-    def __init__(self, runner: asyncio.Runner, maintenance: Maintenance) -> None:
-        self._runner, self._maintenance = runner, maintenance
+    def __init__(self, runner: asyncio.Runner, app: App) -> None:
+        self._runner, self._app = runner, app
 
     def call(self, request: Request[Answer]) -> Answer:
         async def shielded() -> Answer:
             # Ctrl-C ends the waiting, but a change that has begun runs to its end.
-            work = self._maintenance.core.spawn(self._maintenance.call(request, "cli"))
+            work = self._app.background.spawn(self._app.call(request, "cli"))
             return await asyncio.shield(work)
 
         return self._runner.run(shielded())
@@ -34,16 +34,14 @@ def local_client(home: Home) -> Iterator[LocalClient]:
     silence_libraries()
     with asyncio.Runner() as runner:
         stack = AsyncExitStack()
-        maintenance = runner.run(
-            stack.enter_async_context(open_maintenance(home, StoppedHost(home)))
-        )
-        maintenance.core.site.catalog.looks_once = True
+        app = runner.run(stack.enter_async_context(open_app(home, StoppedHost(home))))
+        app.catalog.looks_once = True
         try:
-            runner.run(maintenance.resume_if_interrupted())
-            yield LocalClient(runner, maintenance)
+            runner.run(app.resume_if_interrupted())
+            yield LocalClient(runner, app)
         except KeyboardInterrupt:
-            maintenance.core.site.catalog.index.stop()
+            app.catalog.index.stop()
             raise
         finally:
-            runner.run(maintenance.settle())
+            runner.run(app.settle())
             runner.run(stack.aclose())

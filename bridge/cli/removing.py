@@ -1,20 +1,25 @@
 """The commands that delete and archive."""
 
 import sys
+from functools import partial
 from typing import Any
 
 import click
 from msgspec.structs import asdict
 
-from bridge.cli.browsing import name_of
 from bridge.cli.filters import filtered
-from bridge.cli.jobs import print_done, print_failures, run_batch
-from bridge.cli.run import REFUSED, Run, dry_run_option, runs, yes_option
-from bridge.cli.terminal import counted, print_table, short_id
+from bridge.cli.jobs import print_done, run_batch
+from bridge.cli.plans import print_plan
+from bridge.cli.run import Run, dry_run_option, runs, yes_option
+from bridge.cli.terminal import counted
 from bridge.contract.binning import MoveToBin
 from bridge.contract.browsing import SelectAll, Selector
-from bridge.contract.removing import BatchPlan, Delete, PlanBatch, PlannedFamily, StartBatch
-from bridge.contract.text import size_text
+from bridge.contract.removing import (
+    Delete,
+    PlanBatch,
+    Removal,
+    StartBatch,
+)
 
 ids_argument = click.argument("sessions", metavar="[ID]...", nargs=-1)
 force_option = click.option("--force", is_flag=True, help="Stop running work first.")
@@ -73,56 +78,24 @@ def delete(
     if any(keep.values()) and not permanent:
         raise click.UsageError("--keep-subagents and --keep-attachments go with --permanent.")
     ids = _choose(run, sessions, selector, include_pinned)
-    plan = run.call(PlanBatch(ids, **keep))
+    action: Removal = "delete" if permanent else "moveToBin"
+    plan = run.call(PlanBatch(ids, action, **keep))
+    show_plan = partial(print_plan, plan, permanent=permanent, force=force)
     if dry_run or not ids:
-        run.status = REFUSED * bool(plan.refused or (plan.running and not force))
-        return run.show(plan, lambda _: _print_plan(plan, permanent, force))
+        run.fail_if(plan.refused or (plan.running and not force))
+        return run.show(plan, lambda _: show_plan())
     question = "Delete permanently? This cannot be undone." if permanent else "Move to the bin?"
-    run.confirm(lambda: _print_plan(plan, permanent, force), question, yes=yes or not plan.items)
+    run.confirm(show_plan, question, yes=yes or not plan.items)
+    agreed: dict[str, Any] = {"force": force, "fingerprint": plan.fingerprint}
     if len(ids) > 1:
-        run_batch(run, StartBatch("delete" if permanent else "moveToBin", ids, force, **keep))
+        run_batch(run, StartBatch(action, ids, **agreed, **keep))
     elif permanent:
-        deleted = run.call(Delete(ids[0], force, allow_unarchived=True, **keep))
+        deleted = run.call(Delete(ids[0], allow_unarchived=True, **agreed, **keep))
         run.show(deleted, lambda _: print_done("delete", deleted.deleted, deleted.freed_bytes))
     else:
-        moved = run.call(MoveToBin(ids[0], force))
-        run.status = REFUSED * (not moved.moved)
+        moved = run.call(MoveToBin(ids[0], **agreed))
+        run.fail_if(not moved.moved)
         run.show(moved, lambda _: print_done("moveToBin", moved.moved))
-
-
-def _state(item: PlannedFamily) -> str:
-    sides = item.side_conversations
-    flags = {"running": item.running, "pinned": item.pinned, f"+{sides} side": sides}
-    return ",".join(name for name, holds in flags.items() if holds)
-
-
-def _print_plan(plan: BatchPlan, permanent: bool, force: bool) -> None:
-    print_failures(plan.refused)
-    if not plan.items:
-        return click.echo("There is nothing to delete.")
-    rows = [
-        (
-            *(short_id(each.session_id), size_text(each.total_bytes), str(each.subagents or "")),
-            *(_state(each), name_of(each)),
-        )
-        for each in plan.items
-    ]
-    print_table(("ID", "SIZE", "SUBAGENTS", "STATE", "TITLE"), rows, right="SIZE SUBAGENTS")
-    what = counted(plan.count, "session")
-    what += f" and {counted(plan.subagents, 'subagent session')}" if plan.subagents else ""
-    if plan.side_conversations:
-        what += f" and {counted(plan.side_conversations, 'side conversation')}"
-    stay = f"for {counted(plan.bin_days, 'day')}" if plan.bin_days else "until you purge them"
-    fate = "will be erased for good" if permanent else f"will stay in the bin {stay}"
-    click.echo(f"\n{what} ({size_text(plan.bytes)}) {fate}.")
-    if permanent and plan.attachments and plan.attachments.count:
-        uploads = (
-            f"{counted(plan.attachments.count, 'upload')} ({size_text(plan.attachments.bytes)})"
-        )
-        click.echo(f"So will {uploads} that nothing else uses.")
-    if plan.running:
-        how = "will be stopped" if force else "will be refused without --force"
-        click.echo(f"{counted(plan.running, 'running session')} {how}.")
 
 
 def _archiving(name: Any, summary: str) -> click.Command:

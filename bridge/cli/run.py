@@ -97,6 +97,11 @@ class Run:
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise Relayed(Notice("cli/declined", "Nothing was changed."))
 
+    def fail_if(self, condition: object) -> None:
+        """For an answer that is printed all the same."""
+        if condition:
+            self.status = self.status or REFUSED
+
     def refuse(self, notice: Notice) -> None:
         self.status = REFUSED
         if self.as_json:

@@ -87,7 +87,7 @@ class EntryChoice(Model, forbid_unknown_fields=True):
 
 
 class PlanPurge(EntryChoice, Request[BatchPlan]):
-    """What `purgeBin` would erase: the entries of their binned subagents too. It changes nothing."""
+    """What `purgeBin` would erase, the entries of binned subagents too. It changes nothing."""
 
 
 class PurgeBin(EntryChoice, Request[Purged]):

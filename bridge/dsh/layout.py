@@ -56,7 +56,7 @@ class Home:
         self.bin = own / "bin"
         self.set_aside = own / "set-aside"
         self.backups = own / "backups"
-        self.pending = own / "pending"
+        self.leftovers = own / "pending"
         self.services = own / "services"
         self.grants = own / "grants"
         self.settings = own / "settings.json"

@@ -1,8 +1,9 @@
 """workspace.json: workspaces, their members, and the archive and pin marks."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
@@ -109,45 +110,37 @@ class Registry:
         )
 
 
-class RegistryFile:
-    """Reads the file again only when it has changed."""
+def read_registry(home: Home) -> Registry:
+    """The file is read again only when it has changed."""
+    stamp = b""
+    with suppress(OSError), home.writes_paused(home.registry):
+        stamp = files.settled_stamp(home.registry.stat())
+    return _read(home, stamp or object())
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
-        self._known: tuple[bytes, Registry] | None = None
 
-    def read(self) -> Registry:
-        home, path = self._home, self._home.registry
-        try:
-            with home.writes_paused(path):
-                stamp = files.settled_stamp(path.stat())
-        except OSError:
-            stamp = b""
-        if stamp and (known := self._known) and known[0] == stamp:
-            return known[1]
-        document = read_store(home, path, _Document) or _EMPTY
-        require_version(path, document.unit, _VERSION)
-        registry = Registry(document.tables.workspaces, document.marks or _Marks())
-        self._known = stamp, registry
-        return registry
+@lru_cache(maxsize=1)
+def _read(home: Home, _stamp: object) -> Registry:
+    document = read_store(home, home.registry, _Document) or _EMPTY
+    require_version(home.registry, document.unit, _VERSION)
+    return Registry(document.tables.workspaces, document.marks or _Marks())
 
-    def back_up(self) -> None:
-        home = self._home
-        try:
-            with home.writes_paused(home.registry):
-                if not home.registry.exists():
-                    return
-                content = home.registry.read_bytes()
-            older = sorted(files.names_in(home.backups))
-            name = f"workspace-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.json"
-            with files.replacing(home.backups / name) as copy:
-                copy.write(content)
-            for outdated in older[: 1 - KEPT_BACKUPS]:
-                files.erase(home.backups / outdated)
-        except OSError as error:
-            if files.is_full(error):
-                raise
-            raise BackupFailed(reason=error) from None
+
+def back_up_registry(home: Home) -> None:
+    try:
+        with home.writes_paused(home.registry):
+            if not home.registry.exists():
+                return
+            content = home.registry.read_bytes()
+        older = sorted(files.names_in(home.backups))
+        name = f"workspace-{datetime.now(UTC):%Y%m%dT%H%M%S.%f}.json"
+        with files.replacing(home.backups / name) as copy:
+            copy.write(content)
+        for outdated in older[: 1 - KEPT_BACKUPS]:
+            files.erase(home.backups / outdated)
+    except OSError as error:
+        if files.is_full(error):
+            raise
+        raise BackupFailed(reason=error) from None
 
 
 def edit_registry_file(home: Home, edit: RegistryEdit) -> None:

@@ -45,7 +45,8 @@ def add_to_profile(home: Home, profile: str) -> bool:
         raise InstallFailed(reason=f"There is no profile {profile}. Start DSH with it once.")
     with _manifest(folder) as manifest:
         bundles = manifest.setdefault("dsh", {}).setdefault("profile", {}).setdefault("bundles", [])
-        bundles += [NAME] * (NAME not in bundles)
+        if NAME not in bundles:
+            bundles.append(NAME)
         manifest.setdefault("dependencies", {})[NAME] = f"link:{bundle_folder().as_posix()}"
         _link(package := folder / "node_modules" / NAME, bundle_folder())
     return package.samefile(bundle_folder())

@@ -4,12 +4,16 @@ import asyncio
 import time
 
 from bridge.catalog.references import referenced, referenced_in
+from bridge.collect.collector import Collector
+from bridge.contract.base import Actor
 from bridge.contract.cleaning import Finding
-from bridge.contract.errors import AttachmentInUse, Problem
+from bridge.contract.errors import AttachmentInUse, NoLongerJunk
 from bridge.disk import files
 from bridge.dsh.blobs import DIGEST, find_blobs, stored_digests
-from bridge.junk.base import Fixed, JunkClass, Survey
-from bridge.removal.collector import collect
+from bridge.engine.operation import Change, Ground
+from bridge.engine.runner import Runner
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 from bridge.state.settings import read_settings
 
 _LONGEST_UPLOAD_PAUSE = 3600
@@ -17,20 +21,21 @@ _LONGEST_UPLOAD_PAUSE = 3600
 
 class Attachments(JunkClass):
     name = "attachments"
+    reads_logs = True
+
+    def __init__(self, ground: Ground, collector: Collector) -> None:
+        super().__init__(*ground)
+        self._collector = collector
 
     async def find(self, survey: Survey) -> list[Finding]:
-        try:
-            return await self.find_or_refuse(survey) if survey.indexed else []
-        except Problem as doubt:
-            survey.warnings.append(doubt.notice)
+        """It raises if it cannot tell what is in use."""
+        if not survey.indexed:
             return []
-
-    async def find_or_refuse(self, survey: Survey) -> list[Finding]:
-        catalog, store = self.site.catalog, self.home.attachments
+        catalog, store = self.catalog, self.home.attachments
         grace = (await asyncio.to_thread(read_settings, self.home)).attachment_grace_hours * 3600
         unused = await asyncio.to_thread(stored_digests, store)
         if unused or survey.snapshot.exists:
-            unused -= (await self.site.host.unsent_uploads()).digests()
+            unused -= (await self.host.unsent_uploads()).digests()
             try:
                 unused -= await asyncio.to_thread(referenced_in, catalog, survey.census, unused)
             except FileNotFoundError:
@@ -49,19 +54,20 @@ class Attachments(JunkClass):
             if time.time() - files.changed_at(info) > age
         ]
 
-    async def clean(self, shown: set[str], *, indexed: bool) -> Fixed:
+    async def clean(self, runner: Runner, shown: set[str], actor: Actor) -> list[Change]:
         """The collector takes the writer lock itself, and only for its short steps."""
-        survey, findings = await self.recheck(shown, indexed=indexed)
-        fixed = await self.fix(survey, findings) if findings else Fixed()
-        fixed.warnings += survey.warnings
-        return fixed
+        changes = [Change(item, actor) for item in (await self.plan_again(shown)).items]
+        await self.finish(changes)
+        return changes
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        digests = {finding.id for finding in findings if DIGEST.fullmatch(finding.id)}
-        collected = await collect(self.site, self.writer, digests, set())
-        others = [finding for finding in findings if finding.id not in digests]
-        fixed = await self.fix_each(others, lambda each: files.erase(self.home.root / each.id))
-        fixed.cleaned += sorted(collected.freed)
-        fixed.freed_bytes += sum(collected.freed.values())
-        fixed.failed |= dict.fromkeys(collected.held, AttachmentInUse())
-        return fixed
+    async def finish(self, changes: list[Change]) -> None:
+        blobs = {change.item.id: change for change in changes if DIGEST.fullmatch(change.item.id)}
+        collected = await self._collector.collect(set(blobs), set())
+        for digest, change in blobs.items():
+            if digest in collected.freed:
+                change.freed.append(collected.freed[digest])
+            else:
+                change.error = (
+                    AttachmentInUse() if digest in collected.held else NoLongerJunk(id=digest)
+                )
+        await self.for_each([n for n in changes if n.item.id not in blobs], self.erase_file)

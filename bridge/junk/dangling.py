@@ -1,8 +1,8 @@
 """Sessions in DSH's memory whose files are gone."""
 
 from bridge.contract.cleaning import Finding
-from bridge.junk.base import Survey
 from bridge.junk.sessions import SessionJunk
+from bridge.junk.survey import Survey
 
 
 class Dangling(SessionJunk):
@@ -11,5 +11,5 @@ class Dangling(SessionJunk):
 
     async def find(self, survey: Survey) -> list[Finding]:
         fileless = [each for each in survey.residents if each not in survey.snapshot.by_id]
-        unwritten = await self.site.host.unwritten(fileless)
+        unwritten = await self.host.unwritten(fileless)
         return [Finding(each, 0, "files-gone") for each in fileless if each not in unwritten]

@@ -4,13 +4,16 @@ import asyncio
 import os
 from pathlib import Path
 
+from bridge.bin.transfer import clear_shell
 from bridge.contract.cleaning import Finding
 from bridge.contract.errors import NoLongerJunk
 from bridge.disk import files
 from bridge.dsh.folders import LITTER, is_shell
-from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.engine.operation import Change
+from bridge.engine.plan import Item, Plan
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 from bridge.junk.unattended import is_unattended
-from bridge.removal.transfer import clear_shell
 
 
 class EmptyFolders(JunkClass):
@@ -21,7 +24,7 @@ class EmptyFolders(JunkClass):
         return [Finding(name, 0, "empty") for name in sorted(paths)]
 
     def _paths(self, survey: Survey) -> dict[str, str]:
-        in_use = set(map(os.path.dirname, self.site.catalog.paths_of(survey.residents.values())))
+        in_use = set(map(os.path.dirname, self.catalog.paths_of(survey.residents.values())))
         paths = [
             project.path
             for project in survey.snapshot.projects.values()
@@ -35,15 +38,18 @@ class EmptyFolders(JunkClass):
         ]
         return {self.home.name_of(path): path for path in paths}
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
+    async def plan_cleaning(self, survey: Survey, findings: list[Finding]) -> Plan:
         paths = await asyncio.to_thread(self._paths, survey)
+        return Plan([Item(n.id, path=Path(paths[n.id])) for n in findings if n.id in paths])
 
-        def remove(finding: Finding) -> int:
-            path = paths.get(finding.id)
-            for name in LITTER if path else ():
-                files.erase(f"{path}{os.sep}{name}")
-            if not path or not (files.remove_if_empty(path) or clear_shell(Path(path))):
-                raise NoLongerJunk(id=finding.id)
-            return 0
+    async def finish(self, changes: list[Change]) -> None:
+        await self.for_each(changes, _remove)
 
-        return await self.fix_each(findings, remove)
+
+def _remove(change: Change) -> None:
+    path = change.item.path
+    assert path
+    for name in LITTER:
+        files.erase(path / name)
+    if not (files.remove_if_empty(path) or clear_shell(path)):
+        raise NoLongerJunk(id=change.item.id)

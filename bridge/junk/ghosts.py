@@ -3,7 +3,10 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.dsh.registry import back_up_registry, read_registry
+from bridge.engine.operation import Change
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 
 
 class Ghosts(JunkClass):
@@ -13,10 +16,10 @@ class Ghosts(JunkClass):
         unknown = survey.registry.marked() - survey.snapshot.by_id.keys()
         return [Finding(n, 0, "no-log") for n in sorted(unknown) if not survey.has_session(n)]
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        ids, host = [finding.id for finding in findings], self.site.host
-        await asyncio.to_thread(self.site.registry.back_up)
-        await self.site.announce(ids, removed=True)
-        await host.edit_registry(survey.registry.dropping(ids))
-        await host.forget(ids)
-        return Fixed(ids)
+    async def finish(self, changes: list[Change]) -> None:
+        ids = [change.item.id for change in changes]
+        await asyncio.to_thread(back_up_registry, self.home)
+        await self.pages.announce(ids, removed=True)
+        registry = await asyncio.to_thread(read_registry, self.home)
+        await self.host.edit_registry(registry.dropping(ids))
+        await self.host.forget(ids)

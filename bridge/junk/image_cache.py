@@ -3,9 +3,10 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.disk import files
 from bridge.dsh.blobs import derived_images
-from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.engine.operation import Change
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 
 
 class ImageCache(JunkClass):
@@ -15,5 +16,5 @@ class ImageCache(JunkClass):
         sizes = await asyncio.to_thread(derived_images, self.home)
         return [Finding(self.home.name_of(path), sizes[path], "derived") for path in sorted(sizes)]
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        return await self.fix_each(findings, lambda each: files.erase(self.home.root / each.id))
+    async def finish(self, changes: list[Change]) -> None:
+        await self.for_each(changes, self.erase_file)

@@ -4,11 +4,17 @@ import asyncio
 
 from bridge.contract.cleaning import Finding
 from bridge.disk import files
-from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.engine.operation import Change, Ground
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 
 
 class LegacyCache(JunkClass):
     name = "legacyCache"
+
+    def __init__(self, ground: Ground, scrubbing: asyncio.Lock) -> None:
+        super().__init__(*ground)
+        self._scrubbing = scrubbing
 
     async def find(self, survey: Survey) -> list[Finding]:
         path = self.home.legacy_cache
@@ -17,6 +23,8 @@ class LegacyCache(JunkClass):
         size = await asyncio.to_thread(files.size_of, path)
         return [Finding(self.home.name_of(path), size, "superseded")]
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        async with self.writer.scrubbing:  # a scrub under way would put the file back
-            return await self.fix_each(findings, lambda _: files.erase(self.home.legacy_cache))
+    async def finish(self, changes: list[Change]) -> None:
+        async with self._scrubbing:  # a scrub under way would put the file back
+            await self.for_each(
+                changes, lambda n: n.freed.append(files.erase(self.home.legacy_cache))
+            )

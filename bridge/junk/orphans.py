@@ -4,9 +4,11 @@ import asyncio
 import os
 
 from bridge.contract.cleaning import Finding
+from bridge.contract.errors import NoLongerJunk
 from bridge.dsh.layout import unescape
-from bridge.junk.base import Survey
+from bridge.engine.plan import Plan
 from bridge.junk.sessions import SessionJunk
+from bridge.junk.survey import Survey
 
 
 class Orphans(SessionJunk):
@@ -28,16 +30,24 @@ class Orphans(SessionJunk):
                     found += [self._finding(survey, member, top) for member in family]
         return found
 
+    async def plan_cleaning(self, survey: Survey, findings: list[Finding]) -> Plan:
+        """The catalog's word that a parent is gone is checked against each one's own header."""
+        plan = await super().plan_cleaning(survey, findings)
+        for item in plan.items:
+            if item.sessions[0].owner != survey.snapshot.owner_of(item.id):
+                item.refusal = NoLongerJunk(id=item.id)
+        return plan
+
     def _restorable(self, survey: Survey) -> set[str]:
         """A parent in a bin, ours or another plugin's, or set aside, is not gone."""
         ids = set()
         for log in survey.census.outside:
-            header, _ = self.site.catalog.index.header_of(log)
+            header, _ = self.catalog.index.header_of(log)
             ids.add(header.id if header else unescape(os.path.basename(os.path.dirname(log.path))))
         return ids
 
     def _finding(self, survey: Survey, session_id: str, top: str) -> Finding:
-        brief = self.site.catalog.brief(session_id, survey.snapshot.by_id[session_id])
+        brief = self.catalog.brief(session_id, survey.snapshot.by_id[session_id])
         return Finding(
             session_id,
             brief.bytes,

@@ -1,28 +1,24 @@
-"""Junk that is a whole session, and so goes through the one pipeline."""
+"""Junk that is a whole session is deleted like any other."""
 
 from typing import ClassVar
 
 from bridge.contract.cleaning import Finding
-from bridge.junk.base import Fixed, JunkClass, Survey
-from bridge.removal.journal import Intent
-from bridge.removal.pipeline import remove
-from bridge.removal.plan import Along, plan_removal
+from bridge.engine.families import Along
+from bridge.engine.plan import Item, Plan
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
+from bridge.operations.remove import Delete
 
 
-class SessionJunk(JunkClass):
+class SessionJunk(JunkClass, Delete):
     along: ClassVar[Along]
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        ids = [finding.id for finding in findings]
-        plan = await plan_removal(self.site, ids, self.along)
-        # Attachments are a class of their own, which the user may not have chosen.
-        intent = Intent(self.actor, permanent=True, keep_attachments=True)
-        fixed = Fixed()
-        for outcome in await remove(self.site, plan, intent):
-            fixed.freed_bytes += outcome.freed_bytes
-            fixed.warnings += outcome.warnings
-            if outcome.error:
-                fixed.failed |= dict.fromkeys(outcome.ids, outcome.error)
-            else:
-                fixed.cleaned += outcome.ids
-        return fixed
+    async def plan_cleaning(self, survey: Survey, findings: list[Finding]) -> Plan:
+        """A scan shows neither their uploads nor their entries in the bin, so those stay."""
+        plan = await self.plan([each.id for each in findings], self.along, keep_attachments=True)
+        for item in plan.items:
+            item.entries = []
+        return plan
+
+    def findings_in(self, item: Item) -> list[str]:
+        return item.ids

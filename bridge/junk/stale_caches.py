@@ -3,12 +3,15 @@
 import asyncio
 
 from bridge.contract.cleaning import Finding
-from bridge.dsh.records import erase_records, size_of_records
-from bridge.junk.base import Fixed, JunkClass, Survey
+from bridge.dsh.records import RecordFiles, erase_records, size_of_records
+from bridge.engine.operation import Change
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey
 
 
 class StaleCaches(JunkClass):
     name = "staleCaches"
+    needs = "removing"
 
     async def find(self, survey: Survey) -> list[Finding]:
         return await asyncio.to_thread(self._find, survey)
@@ -21,11 +24,9 @@ class StaleCaches(JunkClass):
             if not survey.has_session(each)
         ]
 
-    async def fix(self, survey: Survey, findings: list[Finding]) -> Fixed:
-        await self.site.host.edit_records([finding.id for finding in findings], {})
-
-        def erase(finding: Finding) -> int:
-            erase_records(self.home, survey.records.of(finding.id))
-            return finding.bytes
-
-        return await self.fix_each(findings, erase)
+    async def finish(self, changes: list[Change]) -> None:
+        records = await asyncio.to_thread(RecordFiles, self.home)
+        await self.for_each(
+            changes, lambda n: n.freed.append(erase_records(self.home, records.of(n.item.id)))
+        )
+        await self.host.edit_records([change.item.id for change in changes], {})

@@ -5,7 +5,7 @@ import time
 
 from bridge.catalog.snapshot import id_of
 from bridge.dsh.folders import Folder
-from bridge.junk.base import Survey
+from bridge.junk.survey import Survey
 
 CREATION_SECONDS = 60
 

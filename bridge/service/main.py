@@ -24,8 +24,7 @@ from bridge.package import version
 from bridge.service.routes import make_app
 from bridge.state.reserve import with_reserve
 from bridge.state.services import advertised
-from bridge.usecases.app import Maintenance, open_maintenance
-from bridge.usecases.attendant import Attendant
+from bridge.usecases.app import App, open_app
 
 GRACE_SECONDS = 2.0  # DSH waits five for its plugins. Recovery finishes what is cut off.
 
@@ -65,14 +64,14 @@ async def _serve(home: Home, handshake: Handshake | None) -> None:
     if channel and sys.platform == "win32":
         home.pause_writes = partial(paused_writes, channel, asyncio.get_running_loop())
     async with AsyncExitStack() as stack:
-        maintenance = await stack.enter_async_context(open_maintenance(home, host))
-        app = make_app(maintenance, handshake.key if handshake else None)
-        runner = web.AppRunner(app, access_log=None, handle_signals=False)
+        app = await stack.enter_async_context(open_app(home, host))
+        routes = make_app(app, handshake.key if handshake else None)
+        runner = web.AppRunner(routes, access_log=None, handle_signals=False)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0, backlog=512).start()
         url = f"http://127.0.0.1:{runner.addresses[0][1]}"
         with_reserve(home, lambda: stack.enter_context(advertised(home, url)))
-        attendant = Attendant(maintenance.core)
+        attendant = app.attendant
         duties = [attendant.run()]
         if channel and isinstance(host, LiveHost):
             duties += [
@@ -87,17 +86,16 @@ async def _serve(home: Home, handshake: Handshake | None) -> None:
         (first, *_), _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         status = int(first.exception() is not None)
         log.info("stopping", error=first.exception())
-        await _let_work_end(maintenance)
+        await _let_work_end(app)
     # Not by returning: a thread that is stuck on a dead disk must not keep this process alive.
     os._exit(status)
 
 
-async def _let_work_end(maintenance: Maintenance) -> None:
-    writer = maintenance.core.writer
+async def _let_work_end(app: App) -> None:
     threading.Timer(2 * GRACE_SECONDS, os._exit, [1]).start()
     with suppress(TimeoutError):
         async with asyncio.timeout(GRACE_SECONDS):
-            for lock in (writer.scrubbing, writer.turn):
+            for lock in (app.leftovers.scrubbing, app.lock.turn):
                 await lock.acquire()
 
 

@@ -20,7 +20,7 @@ from bridge.contract.methods import ACTOR_HEADER, MAX_BODY, METHODS, PREFIX
 from bridge.disk.decoding import BAD_JSON, decode
 from bridge.disk.logging import log
 from bridge.service.admission import admit
-from bridge.usecases.app import Maintenance
+from bridge.usecases.app import App
 
 _LARGE_ANSWER = 1 << 19
 _DECODERS: dict[str, msgspec.json.Decoder[Request[Any]]] = {
@@ -28,11 +28,11 @@ _DECODERS: dict[str, msgspec.json.Decoder[Request[Any]]] = {
 }
 
 
-def make_app(maintenance: Maintenance, adapter_key: str | None = None) -> web.Application:
+def make_app(app: App, adapter_key: str | None = None) -> web.Application:
     async def answer(request: web.Request) -> web.Response:
         try:
-            await admit(request, maintenance.core.site.home, adapter_key)
-            value = await maintenance.call(await _parse(request), _actor(request))
+            await admit(request, app.home, adapter_key)
+            value = await app.call(await _parse(request), _actor(request))
             return _response(200, encode_value(value))
         except Problem as problem:
             return _refusal(problem)
@@ -40,9 +40,9 @@ def make_app(maintenance: Maintenance, adapter_key: str | None = None) -> web.Ap
             log.error("request failed", path=request.path, error=error)
             return _refusal(Internal(kind=type(error).__name__))
 
-    app = web.Application(client_max_size=MAX_BODY)
-    app.router.add_route("*", r"/{path:[\s\S]*}", answer)
-    return app
+    routes = web.Application(client_max_size=MAX_BODY)
+    routes.router.add_route("*", r"/{path:[\s\S]*}", answer)
+    return routes
 
 
 async def _parse(request: web.Request) -> Request[Any]:

@@ -26,5 +26,12 @@ def read_settings(home: Home) -> Settings:
         raise UnreadableSettings(path=home.settings, reason=error) from None
 
 
+def settings_or_none(home: Home) -> Settings | None:
+    try:
+        return read_settings(home)
+    except UnreadableSettings:
+        return None
+
+
 def write_settings(home: Home, settings: Settings) -> None:
     files.write_json(home.settings, {"version": VERSION, **msgspec.to_builtins(settings)})

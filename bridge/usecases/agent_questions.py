@@ -18,6 +18,10 @@ _EN = {
     "sides": "side conversations: {count}",
     "pinned": "pinned",
     "running": "running",
+    "binned": "erased from the bin too: {names}",
+    "terminals": "terminals that will be closed: {names}",
+    "queued": "queued prompts: {names}",
+    "reminders": "reminders: {names}",
 }
 _ZH = {
     "permanent": "永久删除 {count}（{size}）？此操作无法撤销。",
@@ -29,8 +33,13 @@ _ZH = {
     "sides": "{count} 个侧边对话",
     "pinned": "已置顶",
     "running": "运行中",
+    "binned": "同时从回收站删除：{names}",
+    "terminals": "将被关闭的终端：{names}",
+    "queued": "排队中的消息：{names}",
+    "reminders": "提醒：{names}",
 }
 _BOTH = {key: f"{_EN[key]} / {_ZH[key]}" for key in _EN}
+_MOST_NAMED = 10
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~$]")
 
 
@@ -57,9 +66,10 @@ def _literal(text: str) -> str:
 
 
 def _asking(plan: BatchPlan, words: dict[str, str], permanent: bool, force: bool) -> str:
-    count = words["one" if plan.count == 1 else "many"].format(count=plan.count)
+    total = plan.count + sum(bool(n.entry_id) for item in plan.items for n in item.descendants)
+    count = words["one" if total == 1 else "many"].format(count=total)
     ask = words["permanent" if permanent else "bin"].format(count=count, size=size_text(plan.bytes))
-    return ask + words["force"] * force
+    return ask + words["force"] if force else ask
 
 
 def _described(item: PlannedFamily, words: dict[str, str]) -> str:
@@ -67,5 +77,20 @@ def _described(item: PlannedFamily, words: dict[str, str]) -> str:
     facts = [one_line(item.session_id.removeprefix("session-")[:8], 8), size_text(item.total_bytes)]
     counts = {"subagents": item.subagents, "sides": item.side_conversations}
     facts += [words[kind].format(count=count) for kind, count in counts.items() if count]
-    facts += [words["pinned"]] * item.pinned + [words["running"]] * item.running
+    flags = {"pinned": item.pinned, "running": item.running}
+    facts += [words[flag] for flag, holds in flags.items() if holds]
+    lists = {
+        "binned": [
+            n.title or n.first_prompt or n.session_id for n in item.descendants if n.entry_id
+        ],
+        "terminals": item.terminals,
+        "queued": item.queued_prompts,
+        "reminders": [reminder.title for reminder in item.reminders if reminder.active],
+    }
+    facts += [words[kind].format(names=_named(names)) for kind, names in lists.items() if names]
     return f"“{one_line(item.title or item.session_id, 80)}” ({', '.join(facts)})"
+
+
+def _named(names: list[str]) -> str:
+    more = f" +{len(names) - _MOST_NAMED}" if len(names) > _MOST_NAMED else ""
+    return " ".join(f"“{one_line(name, 60)}”" for name in names[:_MOST_NAMED]) + more

@@ -1,14 +1,16 @@
 """Scan for junk, and clean it."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from typing import get_args
 
 import msgspec
 
-from bridge.catalog.catalog import GLANCE_SECONDS
+from bridge.catalog.catalog import GLANCE_SECONDS, Catalog
 from bridge.catalog.index import SMALL_JOB
 from bridge.catalog.workers import cost_of
-from bridge.contract.base import Progress
+from bridge.contract.base import Actor, Progress
 from bridge.contract.cleaning import (
     Cleaned,
     CleaningFailure,
@@ -19,88 +21,126 @@ from bridge.contract.cleaning import (
     ScanJunk,
 )
 from bridge.contract.errors import NoLongerJunk, Problem, UnsupportedFormat
-from bridge.junk.attachments import Attachments
-from bridge.junk.base import Fixed, JunkClass, Survey, take_survey
-from bridge.junk.classes import CLASSES
-from bridge.removal.site import as_problem
+from bridge.dsh.host.base import Host
+from bridge.dsh.layout import Home
+from bridge.dsh.problems import as_problem
+from bridge.engine.lock import WriterLock
+from bridge.engine.operation import Change
+from bridge.engine.pages import Pages
+from bridge.engine.plan import Item
+from bridge.engine.runner import Runner
+from bridge.junk.base import JunkClass
+from bridge.junk.survey import Survey, take_survey
 from bridge.state import audit
-from bridge.usecases.core import Core
-from bridge.usecases.deleting import tidy_after
+from bridge.usecases.background import Background
+from bridge.usecases.freeing import Freeing
+
+_NAMES = get_args(JunkName)
+_FIELDS = {each.encode_name: each.name for each in msgspec.structs.fields(Junk)}
 
 
-def _chosen(request: CleanupJunk) -> list[type[JunkClass]]:
+def _chosen(request: CleanupJunk) -> list[JunkName]:
     flags = msgspec.to_builtins(request)
-    return [each for each in CLASSES if flags[each.name]]
+    return [name for name in _NAMES if flags[name]]
 
 
-async def _survey(core: Core, *, wait: bool) -> tuple[Survey, Progress]:
-    catalog, survey = core.site.catalog, await take_survey(core.site)
-    logs = survey.census.logs
-    backlog = await asyncio.to_thread(catalog.index.backlog, logs)
-    if backlog and (wait or not catalog.index.is_busy_for_long):
-        reading = core.spawn(catalog.read(logs))
-        if wait or cost_of(backlog) <= SMALL_JOB:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.shield(reading), None if wait else GLANCE_SECONDS)
-                backlog = []
-    survey.indexed = not backlog
-    total = sum(log.size for log in logs)
-    return survey, Progress(total - sum(work.size for work in backlog), total)
+@dataclass
+class Cleaning:
+    _home: Home
+    _host: Host
+    _catalog: Catalog
+    _classes: list[JunkClass]
+    _runner: Runner
+    _lock: WriterLock
+    _freeing: Freeing
+    _pages: Pages
+    _background: Background
 
+    async def _survey(self, *, wait: bool) -> tuple[Survey, Progress]:
+        index, survey = (
+            self._catalog.index,
+            await take_survey(self._home, self._host, self._catalog),
+        )
+        logs = survey.census.logs
+        backlog = await asyncio.to_thread(index.backlog, logs)
+        if backlog and (wait or not index.is_busy_for_long):
+            reading = asyncio.shield(self._background.spawn(self._catalog.read(logs)))
+            if wait or cost_of(backlog) <= SMALL_JOB:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reading, None if wait else GLANCE_SECONDS)
+                    backlog = []
+        survey.indexed = not backlog
+        total = sum(log.size for log in logs)
+        return survey, Progress(total - sum(each.size for each in backlog), total)
 
-async def scan_junk(core: Core, request: ScanJunk) -> Junk:
-    survey, progress = await _survey(core, wait=request.wait)
-    found: dict[str, list[Finding]] = {
-        each.name: await each(core.site, core.writer, core.actor).find(survey) for each in CLASSES
-    }
-    newer = [
-        UnsupportedFormat(path=core.site.home.name_of(folder.logs[0].path), reason=folder.fault)
-        for folder in survey.snapshot.faulty
-        if folder.fault == "newer-format"
-    ]
-    warnings = survey.warnings + survey.census.warnings
-    warnings += [each.notice for each in newer if each.notice not in warnings]
-    return Junk(
-        **{field.name: found[field.encode_name] for field in _CLASS_FIELDS},
-        defaults=[each.name for each in _chosen(CleanupJunk())],
-        complete=survey.indexed,
-        progress=progress,
-        warnings=warnings,
-    )
+    async def scan(self, request: ScanJunk) -> Junk:
+        survey, progress = await self._survey(wait=request.wait)
+        found: dict[str, list[Finding]] = {_FIELDS[name]: [] for name in _NAMES}
+        warnings = []
+        for junk in self._classes:
+            try:
+                found[_FIELDS[junk.name]] += await junk.find(survey)
+            except Problem as doubt:
+                warnings.append(doubt.notice)
+        warnings += survey.census.warnings
+        for folder in (each for each in survey.snapshot.faulty if each.fault == "newer-format"):
+            path = self._home.name_of(folder.logs[0].path)
+            if (newer := UnsupportedFormat(path=path, reason=folder.fault).notice) not in warnings:
+                warnings.append(newer)
+        return Junk(
+            **found,
+            defaults=_chosen(CleanupJunk()),
+            complete=survey.indexed,
+            progress=progress,
+            warnings=warnings,
+        )
 
+    async def clean(self, request: CleanupJunk, actor: Actor) -> Cleaned:
+        classes = [each for each in self._classes if each.name in _chosen(request)]
+        await self._lock.recover()  # whatever would refuse every class refuses now
+        survey, _ = await self._survey(wait=any(each.reads_logs for each in classes))
+        # What cleaning one class turns into junk of another has not been shown to anybody.
+        shown: dict[JunkClass, set[str]] = {}
+        for junk in classes:
+            with suppress(Problem) if request.damaged else nullcontext():
+                shown[junk] = _limited(request, junk.name, await junk.find(survey))
+        result = Cleaned({name: [] for name in _NAMES}, [], 0, [*survey.census.warnings])
+        changes = []
+        for junk in classes:
+            try:
+                if junk not in shown:  # the damage that held it up has been set aside by now
+                    survey, _ = await self._survey(wait=True)
+                    shown[junk] = _limited(request, junk.name, await junk.find(survey))
+            except Problem as doubt:
+                result.warnings.append(doubt.notice)
+            if shown.get(junk):
+                changes += await self._clean(junk, shown[junk], actor, result)
+        result.freed_bytes, warnings = await self._freeing.after(changes)
+        result.warnings += [each for each in warnings if each not in result.warnings]
+        if ids := [each for cleaned in result.cleaned.values() for each in cleaned]:
+            deed = audit.Deed("clean", actor, ids, result.freed_bytes)
+            await asyncio.to_thread(audit.record, self._home, [deed])
+            await self._pages.signal()
+        return result
 
-_NAMES = {each.name for each in CLASSES}
-_CLASS_FIELDS = [each for each in msgspec.structs.fields(Junk) if each.encode_name in _NAMES]
-
-
-async def cleanup_junk(core: Core, request: CleanupJunk) -> Cleaned:
-    site, indexed = core.site, request.attachments or request.damaged
-    classes = [each(site, core.writer, core.actor) for each in _chosen(request)]
-    async with core.writer.writing():
-        pass  # whatever would refuse every class refuses now, before anything is touched
-    survey, _ = await _survey(core, wait=indexed)
-    # What cleaning one class turns into junk of another has not been shown to anybody.
-    shown = {each.name: _limited(request, each.name, await each.find(survey)) for each in classes}
-    is_held = request.attachments and bool(survey.warnings)
-    if is_held and not request.damaged:
-        await Attachments(site, core.writer, core.actor).find_or_refuse(survey)
-    result = Cleaned({each.name: [] for each in CLASSES}, [], 0, [*survey.census.warnings])
-    for junk in classes:
-        if is_held and junk.name == "attachments":
-            survey, _ = await _survey(core, wait=True)  # the damage has been set aside by now
-            shown[junk.name] = _limited(request, junk.name, await junk.find(survey))
-            result.warnings += survey.warnings
-        if shown[junk.name]:
-            _add(result, junk.name, shown[junk.name], await _clean(junk, shown[junk.name], indexed))
-    after = await tidy_after(
-        core, wait=bool(result.cleaned["damaged"] or result.cleaned["orphans"])
-    )
-    result.freed_bytes += after.freed_bytes
-    if ids := [each for cleaned in result.cleaned.values() for each in cleaned]:
-        deed = audit.Deed("clean", core.actor, ids, result.freed_bytes)
-        await asyncio.to_thread(audit.record, site.home, [deed])
-        await site.signal()
-    return result
+    async def _clean(
+        self, junk: JunkClass, shown: set[str], actor: Actor, result: Cleaned
+    ) -> list[Change]:
+        try:
+            changes = await junk.clean(self._runner, shown, actor)
+        except (Problem, OSError) as error:
+            changes = [Change(Item(each), actor, as_problem(self._home, error)) for each in shown]
+        errors: dict[str, Problem | None] = {each: NoLongerJunk(id=each) for each in sorted(shown)}
+        errors |= {each: n.error for n in changes for each in junk.findings_in(n.item)}
+        for junk_id, problem in errors.items():
+            if isinstance(problem, NoLongerJunk):
+                result.warnings.append(problem.notice)
+            elif problem:
+                facts = problem.code, str(problem), problem.details
+                result.failed.append(CleaningFailure(junk.name, junk_id, *facts))
+            else:
+                result.cleaned[junk.name].append(junk_id)
+        return changes
 
 
 def _limited(request: CleanupJunk, name: JunkName, findings: list[Finding]) -> set[str]:
@@ -110,22 +150,3 @@ def _limited(request: CleanupJunk, name: JunkName, findings: list[Finding]) -> s
     if request.only_in is not None:
         ids &= set(request.only_in.get(name, ()))
     return ids
-
-
-async def _clean(junk: JunkClass, shown: set[str], indexed: bool) -> Fixed:
-    try:
-        return await junk.clean(shown, indexed=indexed)
-    except (Problem, OSError) as error:
-        return Fixed(failed=dict.fromkeys(shown, as_problem(junk.home, error)))
-
-
-def _add(result: Cleaned, name: JunkName, shown: set[str], fixed: Fixed) -> None:
-    changed = sorted(shown.difference(fixed.cleaned, fixed.failed))
-    result.warnings += [NoLongerJunk(id=each).notice for each in changed]
-    for junk_id, problem in fixed.failed.items():
-        result.failed.append(
-            CleaningFailure(name, junk_id, problem.code, str(problem), problem.details)
-        )
-    result.cleaned[name] = fixed.cleaned
-    result.freed_bytes += fixed.freed_bytes
-    result.warnings += fixed.warnings

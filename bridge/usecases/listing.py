@@ -1,10 +1,10 @@
 """List, filter and search sessions."""
 
-import asyncio
 import functools
 import os
 from collections.abc import Callable
 
+from bridge.catalog.catalog import Catalog
 from bridge.contract.browsing import (
     Counts,
     Filter,
@@ -19,21 +19,22 @@ from bridge.contract.browsing import (
 )
 from bridge.contract.errors import BadRequest, WorkspaceNotFound
 from bridge.contract.text import fold, page_of
+from bridge.dsh.host.base import Host
+from bridge.dsh.layout import Home
 from bridge.log.conversation import Outline
-from bridge.removal.site import Site
-from bridge.usecases.core import Core, Overview
+from bridge.usecases.viewing import Overview, as_reader, overview_of
 
 
 class Sessions:
     """The sessions as one overview shows them. It blocks."""
 
-    def __init__(self, site: Site, overview: Overview) -> None:
-        self._catalog = site.catalog
+    def __init__(self, catalog: Catalog, overview: Overview) -> None:
+        self._catalog = catalog
         self._residents = overview.residents
         self.registry = overview.registry
         self.snapshot = overview.view.snapshot
         self._folders = self.snapshot.by_id
-        self._activity = site.catalog.activity(self.snapshot)
+        self._activity = catalog.activity(self.snapshot)
         archived = overview.registry.archived
         below = (member for member, top in self.snapshot.tops.items() if top in archived)
         self.archived = {*archived, *below}  # a subagent session is archived when its parent is
@@ -162,11 +163,11 @@ class Sessions:
         )
 
 
-async def list_sessions(core: Core, request: List) -> Listing:
-    overview = await core.overview(wait=request.wait)
+async def list_sessions(home: Home, host: Host, catalog: Catalog, request: List) -> Listing:
+    overview = await overview_of(home, host, catalog, wait=request.wait)
 
     def listing() -> Listing:
-        sessions = Sessions(core.site, overview)
+        sessions = Sessions(catalog, overview)
         matching = sessions.matching(request)
         archived = len(sessions.archived.intersection(matching))
         ids = sessions.in_tab(matching, request)
@@ -178,22 +179,22 @@ async def list_sessions(core: Core, request: List) -> Listing:
             progress=overview.view.progress,
         )
 
-    return await asyncio.to_thread(listing)
+    return await as_reader(listing)
 
 
-async def search(core: Core, request: Search) -> Listing:
+async def search(home: Home, host: Host, catalog: Catalog, request: Search) -> Listing:
     if not fold(request.query):
         raise BadRequest(reason="the query is blank")
     everywhere = List(query=request.query, full_text=True, subagents=True, wait=request.wait)
     everywhere.offset, everywhere.limit = request.offset, request.limit
-    return await list_sessions(core, everywhere)
+    return await list_sessions(home, host, catalog, everywhere)
 
 
-async def select_all(core: Core, request: SelectAll) -> Selection:
-    overview = await core.overview(wait=True)
+async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAll) -> Selection:
+    overview = await overview_of(home, host, catalog, wait=True)
 
     def selection() -> Selection:
-        sessions = Sessions(core.site, overview)
+        sessions = Sessions(catalog, overview)
         ids, tops = sessions.in_tab(sessions.matching(request), request), sessions.snapshot.tops
         pinned = {} if request.include_pinned else overview.registry.pinned
         sizes = sessions.snapshot.family_bytes
@@ -204,4 +205,4 @@ async def select_all(core: Core, request: SelectAll) -> Selection:
         ]
         return Selection(items, len(ids) - len(items))
 
-    return await asyncio.to_thread(selection)
+    return await as_reader(selection)

@@ -4,6 +4,9 @@ import asyncio
 import re
 from datetime import UTC, datetime
 
+from bridge.bin.contents import Bin, logs_of
+from bridge.bin.entry import Entry
+from bridge.catalog.catalog import Catalog
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.workers import cost_of
@@ -11,9 +14,8 @@ from bridge.contract.browsing import Export, Exported, Message, Page, Preview
 from bridge.contract.errors import SessionNotFound, TooLarge
 from bridge.contract.text import one_line
 from bridge.dsh.folders import Log, inspect
-from bridge.removal.bin import logs_of
-from bridge.usecases.binning import find_entry
-from bridge.usecases.core import Core
+from bridge.engine.lock import WriterLock
+from bridge.usecases.viewing import as_reader
 
 MAX_CHARACTERS = 32_000_000
 
@@ -23,20 +25,17 @@ _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]+')
 _MARKUP = re.compile(r"([\\`*_\[\]<>#&|~!])")
 
 
-async def preview(core: Core, request: Preview) -> Page:
+async def preview(catalog: Catalog, bin: Bin, lock: WriterLock, request: Preview) -> Page:
     try:
-        return await _preview(core, request)
+        return await _preview(catalog, bin, request)
     except FileNotFoundError:  # it went to the bin, or came back, while it was being read
-        async with core.writer.turn:
-            pass
-        return await _preview(core, request)
+        await lock.wait()
+        return await _preview(catalog, bin, request)
 
 
-async def _preview(core: Core, request: Preview) -> Page:
-    log, fault = await _current_log(core, request)
-    facts, messages, complete = await asyncio.to_thread(
-        _page, core.site.catalog.index, log, request
-    )
+async def _preview(catalog: Catalog, bin: Bin, request: Preview) -> Page:
+    log, fault = await _current_log(catalog, bin, request)
+    facts, messages, complete = await as_reader(lambda: _page(catalog.index, log, request))
     outline = facts.outline
     return Page(
         *(request.session_id, outline.title, outline.first_prompt, outline.turns),
@@ -47,20 +46,28 @@ async def _preview(core: Core, request: Preview) -> Page:
     )
 
 
-async def _current_log(core: Core, request: Preview) -> tuple[Log, str | None]:
-    site, session_id = core.site, request.session_id
-    known = None if request.entry_id else (await site.catalog.refresh()).by_id.get(session_id)
+async def _current_log(catalog: Catalog, bin: Bin, request: Preview) -> tuple[Log, str | None]:
+    session_id = request.session_id
+    known = None if request.entry_id else (await catalog.refresh()).by_id.get(session_id)
     if known:
-        folder = await asyncio.to_thread(inspect, known.path, site.catalog.index.header_of)
+        folder = await asyncio.to_thread(inspect, known.path, catalog.index.header_of)
         logs, fault = folder.logs if folder else (), known.fault
     else:
-        entries = (await asyncio.to_thread(site.bin.contents)).entries
-        entry = find_entry(entries, session_id, request.entry_id)
+        entries = (await asyncio.to_thread(bin.contents)).entries
+        entry = _entry_holding(entries, session_id, request.entry_id)
         member = entry.members[entry.ids.index(session_id)]
         logs, fault = await asyncio.to_thread(logs_of, entry, member), None
     if not logs:
         raise SessionNotFound(sessionId=session_id)
     return logs[0], fault
+
+
+def _entry_holding(entries: list[Entry], session_id: str, entry_id: str | None) -> Entry:
+    """The newest, whether the session is its head or went along."""
+    holding = [n for n in entries if entry_id in (None, n.id) and session_id in n.ids]
+    if not holding:
+        raise SessionNotFound(sessionId=session_id)
+    return next((entry for entry in holding if entry.session_id == session_id), holding[0])
 
 
 def _page(index: Index, log: Log, request: Preview) -> tuple[Facts, list[Message], bool]:
@@ -102,10 +109,10 @@ class _Collected:
         self.messages += messages
 
 
-async def export(core: Core, request: Export) -> Exported:
+async def export(catalog: Catalog, bin: Bin, lock: WriterLock, request: Export) -> Exported:
     everything, documents = _Collected(), []
     for session_id in dict.fromkeys(request.session_ids):
-        page = await preview(core, Preview(session_id, limit=2**53, wait=True))
+        page = await preview(catalog, bin, lock, Preview(session_id, limit=2**53, wait=True))
         everything.add(page.messages)
         documents.append(await asyncio.to_thread(_markdown, page))
     name = _file_name(page) if len(documents) == 1 else f"{len(documents)} sessions"

@@ -10,10 +10,11 @@ from bridge.catalog.snapshot import Snapshot
 from bridge.contract.cleaning import Feature
 from bridge.contract.errors import Problem, UnknownData, UnsupportedFormat
 from bridge.disk import files
-from bridge.dsh.host.base import Resident
+from bridge.dsh.host.base import Host, Resident
+from bridge.dsh.layout import Home
+from bridge.dsh.registry import read_registry
 from bridge.dsh.reminders import read_reminders
 from bridge.log.header import FOLLOWERS
-from bridge.removal.site import Site
 
 MAX_EXAMPLES = 10  # of each kind
 
@@ -26,24 +27,24 @@ class Unknown(NamedTuple):
 
 
 async def find_unknown(
-    site: Site, snapshot: Snapshot, residents: dict[str, Resident]
+    home: Home, host: Host, snapshot: Snapshot, residents: dict[str, Resident]
 ) -> list[Unknown]:
-    found = await asyncio.to_thread(lambda: [*_in_stores(site), *_in_folders(snapshot)])
+    found = await asyncio.to_thread(lambda: [*_in_stores(home), *_in_folders(snapshot)])
     odd = (each.id for each in residents.values() if not each.is_understood)
     found += [Unknown(UnknownData(what=f"sessions: {n}")) for n in islice(odd, MAX_EXAMPLES)]
     with suppress(Problem):  # a DSH that cannot be asked is named already
-        if residents and (doubt := (await site.host.unsent_uploads()).doubt):
+        if residents and (doubt := (await host.unsent_uploads()).doubt):
             found.append(Unknown(doubt, ("freeingUploads",)))
     return found
 
 
-def _in_stores(site: Site) -> Iterator[Unknown]:
+def _in_stores(home: Home) -> Iterator[Unknown]:
     try:
-        yield from (Unknown(row.problem) for row in site.registry.read().unknown[:MAX_EXAMPLES])
+        yield from (Unknown(row.problem) for row in read_registry(home).unknown[:MAX_EXAMPLES])
     except Problem as unreadable:
         yield Unknown(unreadable, _EVERYTHING)
     try:
-        yield from (Unknown(n.problem) for n in read_reminders(site.home).unknown[:MAX_EXAMPLES])
+        yield from (Unknown(n.problem) for n in read_reminders(home).unknown[:MAX_EXAMPLES])
     except Problem as unreadable:
         yield Unknown(unreadable, tuple(each for each in _EVERYTHING if each != "freeingUploads"))
 

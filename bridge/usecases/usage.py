@@ -1,25 +1,28 @@
 """Where the disk went."""
 
-import asyncio
 import os
 from contextlib import suppress
 
+from bridge.bin.contents import Bin
+from bridge.catalog.catalog import Catalog
 from bridge.contract.browsing import DiskUsage, Usage, WorkspaceUsage
 from bridge.disk import files
 from bridge.dsh.blobs import derived_images, find_blobs, stored_digests
-from bridge.removal.site import Site
-from bridge.usecases.core import Core, Overview
+from bridge.dsh.host.base import Host
+from bridge.dsh.layout import Home
 from bridge.usecases.listing import Sessions
+from bridge.usecases.viewing import Overview, as_reader, overview_of
 
 LARGEST = 10
 
 
-async def usage(core: Core, request: Usage) -> DiskUsage:
-    return await asyncio.to_thread(_usage, core.site, await core.overview(wait=request.wait))
+async def usage(home: Home, host: Host, catalog: Catalog, bin: Bin, request: Usage) -> DiskUsage:
+    overview = await overview_of(home, host, catalog, wait=request.wait)
+    return await as_reader(lambda: _usage(home, catalog, bin, overview))
 
 
-def _usage(site: Site, overview: Overview) -> DiskUsage:
-    home, sessions, known = site.home, Sessions(site, overview), site.catalog.index.facts
+def _usage(home: Home, catalog: Catalog, bin: Bin, overview: Overview) -> DiskUsage:
+    sessions, known = Sessions(catalog, overview), catalog.index.facts
     snapshot, titles = sessions.snapshot, overview.registry.workspaces
     stored = find_blobs(home.attachments, stored_digests(home.attachments))
     uncounted = {digest: blob.bytes for digest, blob in stored.items()}
@@ -37,7 +40,7 @@ def _usage(site: Site, overview: Overview) -> DiskUsage:
     logs = sum(folder.bytes for folder in snapshot.folders())
     caches = sum(records.values()) + sum(derived_images(home).values())
     caches += files.size_of(home.legacy_cache)
-    in_bin = sum(entry.bytes for entry in site.bin.contents().entries)
+    in_bin = sum(entry.bytes for entry in bin.contents().entries)
     heads = [each for each in snapshot.by_id if each not in snapshot.tops]
     largest = sorted(heads, key=snapshot.family_bytes.__getitem__, reverse=True)[:LARGEST]
     return DiskUsage(

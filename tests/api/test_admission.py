@@ -112,7 +112,7 @@ async def test_a_failure_is_logged_without_what_it_was_reading(home, service, mo
     async def fail(*_):
         raise ValueError("secret" + "berry")
 
-    monkeypatch.setitem(USE_CASES, "usage", fail)
+    monkeypatch.setitem(service.app.reads, "usage", fail)
     status, answer = await send(service, "usage")
     assert (status, answer["error"]["code"]) == (500, "service/internal")
     assert "ValueError" in (home / "session-bridge/service.log").read_text()

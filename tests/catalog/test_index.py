@@ -165,7 +165,7 @@ async def test_reading_and_deleting_do_not_wait_for_the_index(truth, root, home,
         monkeypatch.setattr(index.Workers, "run", stalled)
         try:
             listing = await service.call("list", subagents=True)
-            await eventually(lambda: service.maintenance.core.site.catalog.index.is_busy_for_long)
+            await eventually(lambda: service.app.catalog.index.is_busy_for_long)
             page = await service.call("preview", sessionId=session_id)
             deleted = await service.call("delete", sessionId=session_id)
         finally:

@@ -13,7 +13,7 @@ from tests.support.systems import needs_links
 
 async def rows(root):
     async with stopped_service(root) as service:
-        service.maintenance.core.site.catalog.looks_once = True  # as a command does
+        service.app.catalog.looks_once = True  # as a command does
         return (await service.call("list", wait=True))["items"]
 
 

@@ -8,7 +8,8 @@ import pytest
 
 from bridge.contract.agent import RunTool
 from bridge.contract.methods import METHODS
-from bridge.usecases.agent_tools import DeleteArguments, FindArguments
+from bridge.usecases.agent_find import FindArguments
+from bridge.usecases.agent_tools import DeleteArguments
 from tests.rig.plugin import REPOSITORY
 
 ARGUMENTS = {"session_find": FindArguments, "session_delete": DeleteArguments}

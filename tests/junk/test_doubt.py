@@ -11,9 +11,9 @@ import pytest
 
 from bridge.catalog.reading import Facts
 from bridge.catalog.store import Store, Update
+from bridge.dsh import quarantine
 from bridge.dsh.layout import Home, Roots
 from bridge.log.mentions import Mentions
-from bridge.removal import quarantine
 from tests.support.disk import dsh_files, eventually, tree
 from tests.support.logs import append, event, frame, header, prompt, write_image, write_session
 from tests.support.service import refused, stopped_service

@@ -8,8 +8,6 @@ import time
 import pytest
 
 from bridge.disk import files
-from bridge.usecases.attendant import Attendant
-from bridge.usecases.upkeep import apply_rules
 from tests.support.disk import eventually, marks, tree
 from tests.support.logs import write_session
 from tests.support.service import refused, run_job, stopped_service
@@ -28,7 +26,7 @@ def travel(monkeypatch):
 async def live_through(days, service, travel):
     for _ in range(days):
         travel(1)
-        await apply_rules(service.maintenance.core)
+        await service.app.rules.apply()
 
 
 async def binned(service):
@@ -62,13 +60,13 @@ async def test_a_clock_that_jumps_does_not_empty_the_bin(root, travel, bin_days)
         travel(-9000)
         await put_in_bin(service, "in the past")
         travel(9000)
-        await apply_rules(service.maintenance.core)
+        await service.app.rules.apply()
     travel(3650)
     async with stopped_service(root) as service:
-        await apply_rules(service.maintenance.core)
+        await service.app.rules.apply()
         assert (await service.call("purgeBin", expired=True))["purged"] == []
         (root / "home/session-bridge/clock.json").write_text("torn")
-        await apply_rules(service.maintenance.core)
+        await service.app.rules.apply()
         assert await binned(service) == ["before", "in the past"]
         await live_through(bin_days * 4, service, travel)
         assert await binned(service) == []
@@ -79,7 +77,7 @@ async def test_a_dead_clock_battery_costs_no_days(service, travel):
     (before,) = (await service.call("listBin"))["items"]
     for days in (-365, 365) * 10:
         travel(days)
-        await apply_rules(service.maintenance.core)
+        await service.app.rules.apply()
     (after,) = (await service.call("listBin"))["items"]
     assert after["expiresAt"] == pytest.approx(before["expiresAt"], abs=DAY / 24)
 
@@ -104,7 +102,7 @@ async def test_expiry_runs_at_start(root, travel):
         await live_through(29, service, travel)
     travel(2)
     async with stopped_service(root) as service:
-        attendant = Attendant(service.maintenance.core)
+        attendant = service.app.attendant
         attendant.host_connected()
         running = asyncio.create_task(attendant.run())
         await eventually(lambda: not tree(root / "home/session-bridge/bin"))
@@ -149,7 +147,7 @@ async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, ho
         os.utime(log, (time.time() - 100 * 86_400 * (log.parent.name != child["id"]),) * 2)
     due = sorted(archived - {pinned, truth["cases"]["tree_root"]})
 
-    await apply_rules(service.maintenance.core)
+    await service.app.rules.apply()
     preview = await service.call("previewSettings", tidyUp=True)
     assert (sorted(each["sessionId"] for each in preview["tidied"]), preview["confirm"]) == (
         due,
@@ -157,12 +155,12 @@ async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, ho
     )
     assert await binned(service) == []
     await service.call("setSettings", tidyUp=True)
-    await apply_rules(service.maintenance.core)
+    await service.app.rules.apply()
     assert await binned(service) == due
     assert {item["deletedBy"] for item in (await service.call("listBin"))["items"]} == {"rule"}
     assert pinned in marks(home)["pinned"]
     await service.call("restore", sessionId=due[0])
-    await apply_rules(service.maintenance.core)
+    await service.app.rules.apply()
     assert await binned(service) == due[1:]
 
 
@@ -175,11 +173,11 @@ async def test_two_hundred_entries_can_all_come_back(home, service):
 
 async def test_a_cancelled_job_leaves_the_rest_alone(home, service):
     ids = [write_session(home, f"s{number}").parent.name for number in range(100)]
-    async with service.maintenance.core.writer.turn:
+    async with service.app.lock.turn:
         job = await service.call("startBatch", action="delete", sessionIds=ids)
         await service.call("job", **job, wait=True)
         await service.call("cancelJob", **job)
-    await service.maintenance.settle()
+    await service.app.settle()
     state = await service.call("job", **job)
     assert state["finished"] and state["cancelled"] and state["done"] < 100
     left = {row["sessionId"] for row in (await service.call("list"))["items"]}

@@ -14,12 +14,12 @@ from pathlib import Path
 from unittest.mock import AsyncMock
 
 import msgspec
+from bridge.app.app import open_app
 from bridge.home.layout import Home, Roots
 from bridge.host.stopped import StoppedHost
-from bridge.maintenance.app import open_maintenance
+from bridge.removal.writer import Writer
 
 from bridge.contract.methods import METHODS
-from bridge.removal.writer import Writer
 from tests.rig.homes.blobs import store_file
 from tests.rig.homes.files import write, write_json
 from tests.safety.steps import watch
@@ -73,9 +73,9 @@ def fill(home):
 async def call(root, method, body):
     home = Home(Roots(str(root / "home"), temp=str(root / "tmp")))
     home.prepare()
-    async with open_maintenance(home, StoppedHost(home)) as maintenance:
-        await maintenance.call(msgspec.convert(body, METHODS[method]), "cli")
-        await maintenance.settle()
+    async with open_app(home, StoppedHost(home)) as app:
+        await app.call(msgspec.convert(body, METHODS[method]), "cli")
+        await app.settle()
 
 
 def call_and_die(root, name, method, after, before):

@@ -88,7 +88,7 @@ async def test_each_entry_restores_byte_for_byte(root, home, before):
 async def test_each_entry_can_be_erased(root, home):
     async with stopped_service(root) as service:
         await service.call("purgeBin", all=True)
-        await service.maintenance.settle()
+        await service.app.settle()
     for name in BINNED:
         assert files_holding(f" of {name}.", home) == []
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.removal.order import insertion, slots_in
+from bridge.bin.order import insertion, slots_in
 
 groups = st.sets(st.integers(0, 29).map(str), max_size=20)
 

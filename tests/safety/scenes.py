@@ -18,7 +18,7 @@ from bridge.contract.methods import METHODS
 from bridge.disk.logging import silence_libraries
 from bridge.dsh.host.stopped import StoppedHost
 from bridge.dsh.layout import Home, Roots
-from bridge.usecases.app import open_maintenance
+from bridge.usecases.app import open_app
 from tests.safety.steps import watch
 from tests.safety.world import FAMILIES, HEAD, ORPHAN, SINGLE, make_world
 
@@ -145,16 +145,16 @@ async def _started(world):
     home = Home(Roots(str(world.home), temp=str(world.root / "tmp")))
     home.prepare()
     silence_libraries()
-    async with open_maintenance(home, StoppedHost(home)) as maintenance:
+    async with open_app(home, StoppedHost(home)) as app:
 
         async def call(method, body):
             try:
-                answer = await maintenance.call(msgspec.convert(body, METHODS[method]), "cli")
+                answer = await app.call(msgspec.convert(body, METHODS[method]), "cli")
             finally:
-                await maintenance.settle()
+                await app.settle()
             return await call("job", {"jobId": answer.job_id}) if method == "startBatch" else answer
 
-        await maintenance.resume_if_interrupted()
+        await app.resume_if_interrupted()
         yield call
 
 

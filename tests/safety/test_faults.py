@@ -10,12 +10,11 @@ import time
 
 import pytest
 
+from bridge.bin.entry import Entry
 from bridge.disk import files
 from bridge.dsh.layout import Home, Roots
 from bridge.dsh.lease import lease
-from bridge.removal.entry import Entry
 from bridge.state.reserve import RESERVE_BYTES, keep_reserve
-from bridge.usecases.attendant import Attendant
 from tests.rig.plugin import REPOSITORY
 from tests.safety.disks import fill, room, run, small_disk
 from tests.safety.world import CHILD, HEAD, SINGLE, make_world
@@ -65,13 +64,13 @@ async def test_a_full_disk_is_freed_by_a_permanent_delete(disk, bulky):
             await service.call("moveToBin", sessionId=HEAD)
         assert bulky.changed() == {}
         deleted = await service.call("delete", sessionId=HEAD)
-        await service.maintenance.settle()
+        await service.app.settle()
         assert bulky.changed() == {HEAD: "gone"}
         assert min(deleted["freedBytes"], room(disk)) >= BULK
 
         fill(disk)  # and again, though that delete gave back less than the reserve
         await service.call("delete", sessionId=SINGLE, allowUnarchived=True)
-        await service.maintenance.settle()
+        await service.app.settle()
     assert bulky.changed() == {HEAD: "gone", SINGLE: "gone"}
 
 
@@ -86,14 +85,14 @@ async def test_the_index_outlives_a_slow_delete_on_a_full_disk(root, monkeypatch
             await asyncio.to_thread(keep_reserve, Home(Roots(str(home))))
             fill(home)
             assert (await service.call("delete", sessionId="s", allowUnarchived=True))["deleted"]
-            await service.maintenance.settle()
+            await service.app.settle()
         assert (home / "session-bridge/index.sqlite").exists()
 
 
 async def test_a_full_disk_with_no_reserve_says_what_to_do(disk, bulky):
     async with stopped_service(bulky.root) as service:
         await service.call("purgeBin", all=True)
-        await service.maintenance.settle()
+        await service.app.settle()
         (bulky.home / "session-bridge/reserve").unlink()
         fill(disk)
         with refused("home/disk-full") as refusal:
@@ -102,7 +101,7 @@ async def test_a_full_disk_with_no_reserve_says_what_to_do(disk, bulky):
         assert "Free 5 MB" in str(refusal.value)
         os.truncate(disk / "filler", (disk / "filler").stat().st_size - 5_000_000)
         await service.call("delete", sessionId=HEAD)
-        await service.maintenance.settle()
+        await service.app.settle()
     assert bulky.changed() == {HEAD: "gone"}
 
 
@@ -111,7 +110,7 @@ async def test_a_full_disk_is_freed_by_emptying_the_bin_with_no_reserve(disk, bu
         await service.call("moveToBin", sessionId=HEAD)
         fill(disk)
         assert (await service.call("purgeBin", all=True))["freedBytes"] >= BULK
-        await service.maintenance.settle()
+        await service.app.settle()
     assert bulky.changed() == {HEAD: "gone"}
 
 
@@ -155,7 +154,7 @@ async def test_a_file_that_is_held_for_a_moment_is_waited_for(
     async with stopped_service(world.root) as service:
         left = hold(monkeypatch, operation, f"--/{HEAD}", times=2, number=number)
         await service.call("delete", sessionId=HEAD)
-        await service.maintenance.settle()
+        await service.app.settle()
     assert (left, world.changed()) == ([], {HEAD: "gone"})
 
 
@@ -177,7 +176,7 @@ async def test_a_log_that_cannot_be_erased_is_reported_and_goes_once_it_can(worl
                 await service.call("delete", sessionId=HEAD)
         job = await run_job(service, "delete", [HEAD, SINGLE])
         assert (job["succeeded"], job["failed"][0]["code"]) == ([SINGLE], "session/locked")
-        attending = asyncio.create_task(Attendant(service.maintenance.core).run())
+        attending = asyncio.create_task(service.app.attendant.run())
         left.clear()
         await eventually(lambda: not os.listdir(world.bin))  # with no further request
         await eventually(lambda: not os.listdir(world.home / "session-bridge/pending"))
@@ -200,11 +199,11 @@ async def test_a_blob_that_cannot_be_erased_holds_up_no_other_delete(world, monk
     async with stopped_service(world.root) as service:
         left = hold(monkeypatch, "unlink", "-quarantine/", times=100_000)
         deleted = await service.call("delete", sessionId=HEAD)
-        await service.maintenance.settle()
+        await service.app.settle()
         assert (await service.call("delete", sessionId=SINGLE, allowUnarchived=True))["deleted"]
         problems = (await service.call("diagnose"))["problems"]
         left.clear()
-        await service.maintenance.resume_if_interrupted()
+        await service.app.resume_if_interrupted()
     assert deleted["deleted"]
     assert [each["code"] for each in problems] == ["session/locked"]
     assert world.changed() == {HEAD: "gone", SINGLE: "gone"}

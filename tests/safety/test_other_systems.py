@@ -103,7 +103,7 @@ async def test_uploads_stay_read_only_through_the_bin_and_can_still_be_deleted(w
     async with stopped_service(world.root) as service:
         for method in ("moveToBin", "restore", "delete"):
             await service.call(method, sessionId=HEAD)
-            await service.maintenance.settle()
+            await service.app.settle()
             assert await asyncio.to_thread(writable) <= before, method
     assert world.changed() == {HEAD: "gone"}
 
@@ -170,7 +170,7 @@ async def test_a_batch_needs_no_flush_for_each_session_on_macos(root, home, mac)
         for action in ("moveToBin", "restore", "delete"):
             mac.done.clear()
             assert len((await run_job(service, action, ids))["succeeded"]) == len(ids)
-            await service.maintenance.settle()
+            await service.app.settle()
             assert 0 < mac.done.count("flush") < len(ids) / 2, action
 
 
@@ -199,7 +199,7 @@ async def test_the_bin_works_where_there_are_no_hard_links(world, monkeypatch):
         await service.call("restore", sessionId=HEAD)
         assert world.changed() == {}
         await service.call("delete", sessionId=HEAD)
-        await service.maintenance.settle()
+        await service.app.settle()
     assert world.changed() == {HEAD: "gone"}
 
 

@@ -34,7 +34,7 @@ async def test_a_fork_that_names_no_parent_is_kept_with_its_attachments(home, se
     deleted = await service.call("delete", sessionId="source", allowUnarchived=True)
     await service.call("setSettings", attachmentGraceHours=0)
     await service.call("cleanupJunk", orphans=True, attachments=True)
-    await service.maintenance.settle()
+    await service.app.settle()
     assert deleted["removed"] == ["source"]
     assert (log.read_bytes(), blob.read_bytes()) == (before, b"a picture")
 
@@ -207,7 +207,7 @@ async def test_another_tools_folder_holds_nothing_up(home, service, name):
     (path := home / "sessions" / name).parent.mkdir(parents=True)
     path.write_text("theirs")
     deleted = await service.call("delete", sessionId="a", allowUnarchived=True)
-    await service.maintenance.settle()
+    await service.app.settle()
     assert (deleted["warnings"], blob.exists(), path.exists()) == ([], False, True)
 
 

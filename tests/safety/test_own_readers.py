@@ -66,7 +66,7 @@ async def test_a_log_is_removed_while_it_is_indexed_and_previewed(
     turns = frame(prompt("quince"), reply(" ".join(map(str, noise))))
     with write_session(home, "large", prompt("Hello")).open("ab") as log:
         log.writelines(turns for _ in range(2000))
-    index = service.maintenance.core.site.catalog.index
+    index = service.app.catalog.index
     assert not (await service.call("list"))["complete"]
     preview = asyncio.create_task(service.call("preview", sessionId="large", limit=1, wait=True))
     await eventually(lambda: index.is_busy_for_long)
@@ -140,7 +140,7 @@ async def test_a_store_is_touched_only_while_its_writes_are_paused(truth, home, 
     async def as_dsh_would(*_):
         return []
 
-    site, head = service.maintenance.core.site, truth["cases"]["tree_root"]
+    site, head = service.app.core.site, truth["cases"]["tree_root"]
     site.home.pause_writes = pause
     for edit in ("edit_registry", "edit_records", "edit_reminders"):
         patch(site.host, edit, as_dsh_would)
@@ -152,7 +152,7 @@ async def test_a_store_is_touched_only_while_its_writes_are_paused(truth, home, 
     for method in ("moveToBin", "restore"):
         await service.call(method, sessionId=head)
     await service.call("delete", sessionId=head, allowUnarchived=True)
-    await service.maintenance.settle()
+    await service.app.settle()
     assert (unpaused, pauses) == (set(), {"workspace", "schedule", "session_projcache", "other"})
 
 

@@ -15,7 +15,7 @@ from bridge.dsh.host.stopped import StoppedHost
 from bridge.dsh.layout import Home
 from bridge.service.routes import make_app
 from bridge.state.grants import grant
-from bridge.usecases.app import Maintenance, open_maintenance
+from bridge.usecases.app import App, open_app
 from tests.rig.blocking.loop_rules import forbid_blocking
 from tests.rig.host import RpcError
 
@@ -25,7 +25,7 @@ class Service:
     root: Path
     http: TestClient
     cookie: str
-    maintenance: Maintenance
+    app: App
 
     @property
     def home(self):
@@ -53,12 +53,12 @@ async def stopped_service(root, make_host=StoppedHost):
     async with AsyncExitStack() as stack:
         for file in logging.getLogger("bridge").handlers:
             stack.callback(file.close)  # or Windows could not erase the home
-        maintenance = await stack.enter_async_context(open_maintenance(home, make_host(home)))
-        await maintenance.resume_if_interrupted()
-        async with TestClient(TestServer(make_app(maintenance))) as http:
+        app = await stack.enter_async_context(open_app(home, make_host(home)))
+        await app.resume_if_interrupted()
+        async with TestClient(TestServer(make_app(app))) as http:
             blockbuster = forbid_blocking()
             try:
-                yield Service(root, http, cookie, maintenance)
+                yield Service(root, http, cookie, app)
             finally:
                 blockbuster.deactivate()
 

@@ -1,4 +1,4 @@
-"""What the pipeline needs of DSH. Reading its stores needs no host: the files are current."""
+"""What the engine needs of DSH. Reading its stores needs no host: the files are current."""
 
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager
@@ -56,6 +56,20 @@ class About(Model):
 
 
 @dataclass
+class Work:
+    """What a session is in the middle of. Terminals and prompts go by their ids."""
+
+    running: list[str] = field(default_factory=list)  # as DSH names it: turn, job, subagent
+    terminals: dict[str, str] = field(default_factory=dict)  # titles, of those that may be busy
+    queued_prompts: dict[str, str] = field(default_factory=dict)  # their texts
+
+    @property
+    def kinds(self) -> list[str]:
+        others = {"terminal": self.terminals, "queued-prompt": self.queued_prompts}
+        return [*self.running, *filter(others.get, others)]
+
+
+@dataclass
 class Unsent:
     """Files that were picked but are in no log yet: their digests, by session."""
 
@@ -97,8 +111,7 @@ class Host(Protocol):
     async def requests(self) -> dict[int, str]:
         """The paths of the requests that DSH is answering now, each under its own number."""
 
-    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
-        """The kinds of work that each has, if any: turn, job, subagent, schedule."""
+    async def work(self, ids: Collection[str]) -> dict[str, Work]: ...
 
     def gate(self, ids: Collection[str]) -> AbstractAsyncContextManager[Gate]: ...
 

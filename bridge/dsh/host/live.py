@@ -19,7 +19,7 @@ import msgspec
 from bridge.contract.cleaning import Feature
 from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported, UnknownData
 from bridge.dsh.host import features
-from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent, require
+from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent, Work, require
 from bridge.dsh.host.channel import Channel, Stream
 from bridge.dsh.layout import Home
 from bridge.dsh.records import Record
@@ -101,11 +101,9 @@ class LiveHost:
     async def requests(self) -> dict[int, str]:
         return dict(msgspec.convert(await self._call("requests"), list[tuple[int, str]]))
 
-    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
-        if not ids:
-            return {}
-        kinds = msgspec.convert(await self._call("activity", ids=list(ids)), list[list[str]])
-        return {session_id: work for session_id, work in zip(ids, kinds, strict=True) if work}
+    async def work(self, ids: Collection[str]) -> dict[str, Work]:
+        told = await self._call("work", ids=list(ids)) if ids else []
+        return dict(zip(ids, map(_work, told), strict=True))
 
     @asynccontextmanager
     async def gate(self, ids: Collection[str]) -> AsyncIterator[Gate]:
@@ -225,6 +223,15 @@ def _resident(row: dict[str, Any]) -> Resident:
         return msgspec.convert(row, Resident)
     except msgspec.ValidationError:
         return Resident(row["id"], 0, row["running"], is_understood=False)
+
+
+def _work(told: dict[str, Any]) -> Work:
+    """A terminal whose state DSH cannot tell counts as busy, as it does for DSH."""
+    return Work(
+        [kind for kind in told["kinds"] if kind != "schedule"],
+        {n["id"]: n["title"] for n in told["terminals"] if n["activity"] != "idle"},
+        {n["id"]: n["text"] for n in told["queue"] if n["source"] in ("user", "im")},
+    )
 
 
 async def _watch(gate: Gate, stream: Stream) -> None:

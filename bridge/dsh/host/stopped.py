@@ -11,7 +11,7 @@ from typing import Literal
 from bridge.contract.cleaning import Feature
 from bridge.contract.errors import HomeShared
 from bridge.disk import files
-from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent
+from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent, Work
 from bridge.dsh.layout import Home
 from bridge.dsh.lease import is_leased
 from bridge.dsh.records import Record, RecordFiles, record_path
@@ -58,7 +58,7 @@ class StoppedHost:
     async def requests(self) -> dict[int, str]:
         return {}
 
-    async def activity(self, ids: Collection[str]) -> dict[str, list[str]]:
+    async def work(self, ids: Collection[str]) -> dict[str, Work]:
         return {}
 
     @asynccontextmanager

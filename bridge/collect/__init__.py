@@ -1,0 +1,1 @@
+"""Erasing the uploads and temp output that nothing uses any more."""

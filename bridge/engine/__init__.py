@@ -1,0 +1,1 @@
+"""The one way in which anything is changed. Begin with runner.py."""

@@ -1,0 +1,147 @@
+"""Look at chosen sessions, and at those that go with them. It only reads."""
+
+import asyncio
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from bridge.catalog.catalog import Catalog
+from bridge.catalog.references import of_other_store
+from bridge.catalog.snapshot import Snapshot
+from bridge.contract.errors import (
+    DiskError,
+    PlanChanged,
+    Problem,
+    SessionDamaged,
+    SessionNotFound,
+    UnsupportedFormat,
+)
+from bridge.dsh.folders import Folder, inspect
+from bridge.dsh.host.base import Host, Resident
+from bridge.dsh.layout import Home
+from bridge.dsh.records import RecordFiles
+from bridge.dsh.registry import read_registry
+from bridge.dsh.reminders import read_reminders
+from bridge.engine.plan import Item, Session
+
+# What goes along with a chosen session. A side conversation holds a copy of its history.
+Along = Literal["everything", "side-conversations", "nothing"]
+
+
+def goes_along(along: Along, *, is_side: bool) -> bool:
+    return along == "everything" or (along == "side-conversations" and is_side)
+
+
+async def families_of(
+    home: Home, host: Host, catalog: Catalog, ids: Iterable[str], along: Along
+) -> list[Item]:
+    """An item for each id that no other takes along, refused if it is not sound."""
+    residents, snapshot = await host.residents(), await catalog.refresh()
+    items = await asyncio.to_thread(_families, home, snapshot, residents, [*ids], along)
+    owners = {resident.owner for resident in residents.values()}
+    awake = {n.id: n for item in items for n in item.sessions if n.resident or n.id in owners}
+    for session_id, work in (await host.work(awake)).items():
+        awake[session_id].work = work
+    return items
+
+
+def _families(
+    home: Home, snapshot: Snapshot, residents: dict[str, Resident], ids: list[str], along: Along
+) -> list[Item]:
+    registry, reminders, records = read_registry(home), read_reminders(home), RecordFiles(home)
+    in_memory = defaultdict(list)
+    for resident in residents.values():
+        if resident.owner:
+            in_memory[resident.owner].append(resident.id)
+
+    def session(session_id: str) -> Session:
+        return Session(
+            session_id,
+            _folder_now(home, snapshot.by_id.get(session_id), residents.get(session_id)),
+            residents.get(session_id),
+            records.of(session_id),
+            reminders.of(session_id),
+            registry.marks(session_id),
+            [row for row in (*registry.unknown, *reminders.unknown) if row.names(session_id)],
+        )
+
+    def follows(session_id: str) -> bool:
+        known = snapshot.header_of(session_id) or residents.get(session_id)
+        return goes_along(along, is_side=bool(known and known.origin == "side"))
+
+    def owner_of(session_id: str) -> str | None:
+        known = snapshot.header_of(session_id) or residents.get(session_id)
+        return known.owner if known else None
+
+    # Heads before those that they may take along, so that nothing is planned twice.
+    depths, taken, items = depths_of(ids, owner_of), set[str](), []
+    for head in sorted(dict.fromkeys(ids), key=depths.__getitem__):
+        if head not in taken:
+            family = (head, *snapshot.descendants(head, in_memory, follows))
+            item = Item(head, [session(each) for each in family if each not in taken])
+            item.refusal = _refusal(home, snapshot, item)
+            taken.update(item.ids)
+            items.append(item)
+    return items
+
+
+def depths_of(ids: Iterable[str], owner_of: Callable[[str], str | None]) -> dict[str, int]:
+    depths: dict[str, int] = {}
+    for session_id in ids:
+        line: dict[str, None] = {}
+        current: str | None = session_id
+        while current is not None and current not in depths and current not in line:
+            line[current] = None
+            current = owner_of(current)
+        above = depths.get(current, -1) if current else -1
+        depths.update((each, above + n) for n, each in enumerate(reversed(line), 1))
+    return depths
+
+
+def _folder_now(home: Home, known: Folder | None, resident: Resident | None) -> Folder | None:
+    """The index never authorises a change: the header is read again."""
+    if known and known.fault == "link":
+        return known
+    if known:
+        folder = inspect(known.path)
+    elif resident:
+        folder = inspect(os.fspath(home.folder_of(resident.id, resident.cwd)))
+    else:
+        return None
+    return folder if folder and folder.fault != "no-log" else None
+
+
+def _refusal(home: Home, snapshot: Snapshot, item: Item) -> Problem | None:
+    if snapshot.has_segments:
+        return UnsupportedFormat(path="sessions/.segments", reason="newer-format")
+    head, *followers = item.sessions
+    for session in item.sessions:
+        if unknown := snapshot.of_other_stores.get(session.id):
+            return of_other_store(home, unknown)
+        if session.has_trace and (problem := _unsound(home, session)):
+            return problem
+    if not head.has_trace:
+        return SessionNotFound(sessionId=head.id)
+    if not {each.owner for each in followers if each.exists} <= set(item.ids):
+        return PlanChanged()  # its own header does not bear the catalog out
+    closed = [each.path for each in snapshot.projects.values() if each.is_closed]
+    if not head.exists and (closed or not snapshot.projects):  # its disk may not be mounted
+        path = home.name_of(closed[0] if closed else home.sessions)
+        return UnsupportedFormat(path=path, reason="missing")
+    return None
+
+
+def _unsound(home: Home, session: Session) -> Problem | None:
+    # Where a disk ignores letter case, a mere mark can have the path of another session.
+    folder = session.folder or inspect(os.fspath(home.folder_of(session.id, session.cwd)))
+    if folder is None or folder.fault == "no-log":
+        return None
+    path = home.name_of(folder.path)
+    if folder.fault == "unread":
+        return DiskError(reason=path)
+    if folder.fault in ("newer-format", "unknown-files"):
+        return UnsupportedFormat(path=path, reason=folder.fault)
+    if folder.fault in ("link", "misplaced") or not folder.header:
+        return SessionDamaged(path=path, reason=folder.fault)
+    return None if folder.header.id == session.id else SessionDamaged(path=path, reason="misplaced")

@@ -1,0 +1,1 @@
+"""What can be done, one operation to a file."""

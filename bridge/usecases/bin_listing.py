@@ -1,0 +1,81 @@
+"""List and search the bin."""
+
+from bridge.bin.contents import Bin, logs_of
+from bridge.bin.entry import Entry
+from bridge.catalog.index import Index
+from bridge.contract.binning import (
+    BinItem,
+    BinListing,
+    ListBin,
+)
+from bridge.contract.browsing import Match
+from bridge.contract.errors import UnreadableSettings
+from bridge.contract.text import fold, page_of
+from bridge.disk import files
+from bridge.dsh.layout import Home
+from bridge.state.settings import read_settings
+from bridge.usecases.viewing import as_reader
+
+
+async def list_bin(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:
+    return await as_reader(lambda: _listing(home, index, bin, request))
+
+
+def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:
+    contents, query = bin.contents(), fold(request.query)
+    settings = None
+    try:
+        settings = read_settings(home)
+    except UnreadableSettings as paused:
+        contents.warnings.append(paused.notice)
+    entries, hits = contents.entries, {}
+    if query:
+        hits = _search(index, entries, query)
+        entries = [each for each in entries if each.id in hits or query in _label(each)]
+    deadline_of = bin.deadlines(settings if entries else None)
+
+    def item(entry: Entry) -> BinItem:
+        manifest, workspace = entry.manifest, entry.members[0].workspace
+        match: Match | None = index.match(*hits[entry.id], query) if entry.id in hits else None
+        sides = sum(member.is_side for member in entry.members[1:])
+        return BinItem(
+            *(entry.id, entry.session_id, manifest.title, manifest.first_prompt),
+            workspace=workspace.title if workspace else None,
+            subagents=len(entry.members) - 1 - sides,
+            side_conversations=sides,
+            bytes=entry.bytes,
+            deleted_at=manifest.deleted_at,
+            deleted_by=manifest.deleted_by,
+            expires_at=deadline_of(entry),
+            damage="no-manifest" if entry.is_salvaged else None,
+            match=match,
+        )
+
+    now = files.now_ms()
+    return BinListing(
+        items=[item(entry) for entry in page_of(entries, request.offset, request.limit)],
+        total=len(entries),
+        bytes=sum(entry.bytes for entry in entries),
+        expired=sum(due is not None and due <= now for due in map(deadline_of, entries)),
+        warnings=contents.warnings,
+    )
+
+
+def _label(entry: Entry) -> str:
+    manifest, workspace = entry.manifest, entry.members[0].workspace
+    parts = (
+        entry.session_id,
+        manifest.title,
+        manifest.first_prompt,
+        workspace.title if workspace else None,
+    )
+    return "\0".join(filter(None, parts)).casefold()
+
+
+def _search(index: Index, entries: list[Entry], query: str) -> dict[str, tuple[str, int]]:
+    """By entry id, the log and passage in which its own conversation holds the query."""
+    current = {each.id: logs[0] for each in entries if (logs := logs_of(each, each.members[0]))}
+    if not index.is_busy_for_long:
+        index.read(list(current.values()))
+    found = index.search(query)
+    return {key: (log.path, found[log.path]) for key, log in current.items() if log.path in found}

@@ -1,0 +1,66 @@
+"""What is done unasked: the bin's expiry, and the tidy-up rule."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from bridge.bin.clock import DAY_MS
+from bridge.bin.contents import Bin
+from bridge.catalog.catalog import Catalog
+from bridge.contract.binning import PurgeBin
+from bridge.contract.errors import PlanChanged, Problem
+from bridge.disk import files
+from bridge.dsh.folders import Folder
+from bridge.dsh.host.base import Host
+from bridge.dsh.layout import Home
+from bridge.dsh.registry import Registry, read_registry
+from bridge.engine.plan import Consent, Item
+from bridge.state import audit
+from bridge.state.settings import settings_or_none
+from bridge.usecases.binning import Binning
+from bridge.usecases.deleting import Deleting, Removal
+
+
+@dataclass
+class Rules:
+    _home: Home
+    _host: Host
+    _catalog: Catalog
+    _bin: Bin
+    _deleting: Deleting
+    _binning: Binning
+    are_due: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def apply(self) -> None:
+        await asyncio.to_thread(self._bin.now)  # so that the bin's clock sees time pass
+        if (settings := await asyncio.to_thread(settings_or_none, self._home)) is None:
+            return
+        if await asyncio.to_thread(self._bin.expired, settings):
+            await self._binning.purge(PurgeBin(expired=True), "rule")
+        if settings.tidy_up and (ids := await self.untouched_archived(settings.tidy_up_days)):
+            asked = Removal("moveToBin", ids, objection=_unless_still_archived)
+            await self._deleting.remove(asked, Consent("rule"))
+
+    async def untouched_archived(self, days: int) -> dict[str, Folder]:
+        """A log's time is when it was last opened. A subagent's counts for its parent."""
+        residents, snapshot = await self._host.residents(), await self._catalog.sweep()
+        registry = await asyncio.to_thread(read_registry, self._home)
+        before = files.now_ms() - days * DAY_MS
+        restored = await asyncio.to_thread(audit.restored_since, self._home, before)
+
+        def is_untouched(session_id: str) -> bool:
+            folder, resident = snapshot.by_id.get(session_id), residents.get(session_id)
+            is_kept = session_id in registry.pinned or session_id in restored
+            is_kept = is_kept or bool(resident and resident.running)
+            return bool(folder and not folder.fault and folder.modified_at < before and not is_kept)
+
+        return {
+            each: snapshot.by_id[each]
+            for each in registry.archived
+            if all(map(is_untouched, (each, *snapshot.descendants(each))))
+        }
+
+
+def _unless_still_archived(item: Item, registry: Registry) -> Problem | None:
+    return (
+        None if item.id in registry.archived and item.id not in registry.pinned else PlanChanged()
+    )
