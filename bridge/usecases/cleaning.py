@@ -130,8 +130,8 @@ class Cleaning:
             changes = await junk.clean(self._runner, shown, actor)
         except (Problem, OSError) as error:
             changes = [Change(Item(each), actor, as_problem(self._home, error)) for each in shown]
-        errors: dict[str, Problem | None] = {each: NoLongerJunk(id=each) for each in sorted(shown)}
-        errors |= {each: n.error for n in changes for each in junk.findings_in(n.item)}
+        errors = {each: n.error for n in changes for each in junk.findings_in(n.item)}
+        errors |= {each: NoLongerJunk(id=each) for each in sorted(shown - errors.keys())}
         for junk_id, problem in errors.items():
             if isinstance(problem, NoLongerJunk):
                 result.warnings.append(problem.notice)

@@ -5,7 +5,6 @@ import pytest
 
 from bridge.contract.methods import MAX_BODY, METHODS, PREFIX
 from bridge.state.grants import STALE_SECONDS
-from bridge.usecases.app import USE_CASES
 from tests.support.disk import dsh_files, files_holding
 
 JSON = {"Content-Type": "application/json"}
@@ -31,8 +30,8 @@ async def send(service, name, body=b"{}", method="POST", **headers):
     return reply.status, await reply.json()
 
 
-def test_every_method_has_a_use_case():
-    assert USE_CASES.keys() == METHODS.keys()
+async def test_every_method_has_a_use_case(service):
+    assert service.app.reads.keys() | service.app.changes.keys() == METHODS.keys()
 
 
 async def test_every_route_turns_every_intruder_away(truth, home, service):

@@ -212,14 +212,14 @@ async def test_a_log_that_changes_unseen_keeps_its_blob(home, service, monkeypat
     """Unless it changes while the collector is at work, the blob is not even moved."""
     blob, block = write_image(home, b"wanted")
     write_session(home, "deleted", prompt("look", block))
-    survivor, moved, set_aside = write_session(home, "survivor"), set(), quarantine.set_aside
+    survivor, moved, set_aside = write_session(home, "survivor"), set(), quarantine.take_in
 
     def watched(home, digests):
         moved.update(digests)
         append(survivor, prompt("me too", block))
         return set_aside(home, digests)
 
-    monkeypatch.setattr(quarantine, "set_aside", watched)
+    monkeypatch.setattr(quarantine, "take_in", watched)
     await service.indexed()
     if not late:
         append(survivor, prompt("me too", block))
