@@ -3,6 +3,8 @@ declare namespace Api {
   interface Probe {
     sessionId: string
     action?: "delete" | "moveToBin"
+    keepSubagents?: boolean
+    keepAttachments?: boolean
   }
   interface WorkspaceName {
     id: string

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
@@ -20,6 +21,8 @@ from bridge.dsh.host.base import Resident
 from bridge.dsh.layout import Home
 from bridge.dsh.records import cached_title
 from bridge.log.conversation import Outline
+
+T = TypeVar("T")
 
 SWEEP_SECONDS = 5.0
 GLANCE_SECONDS = 1.0
@@ -41,6 +44,7 @@ class Catalog:
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)
+        self._queries = ThreadPoolExecutor(3)
         self._background: asyncio.Task[None] | None = None
         self._swept_at = -math.inf
         self.looks_once = False  # for a command's own process, which lasts only a moment
@@ -50,6 +54,7 @@ class Catalog:
         self.index.stop()
         if self._background:
             self._background.cancel()
+        self._queries.shutdown(wait=False, cancel_futures=True)
         await asyncio.to_thread(self._reader.shutdown, cancel_futures=True)
 
     async def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
@@ -66,6 +71,10 @@ class Catalog:
 
     async def read(self, logs: list[Log]) -> None:
         await asyncio.get_running_loop().run_in_executor(self._reader, self.index.read, logs)
+
+    async def query(self, work: Callable[[], T]) -> T:
+        """Long reads queue for a few threads of their own, so no change waits behind them."""
+        return await asyncio.get_running_loop().run_in_executor(self._queries, work)
 
     def paths_of(self, residents: Iterable[Resident]) -> list[str]:
         return [os.fspath(self.home.folder_of(each.id, each.cwd)) for each in residents]

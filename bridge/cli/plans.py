@@ -49,7 +49,7 @@ def _state(item: PlannedFamily) -> str:
 
 
 def _print_further_effects(item: PlannedFamily, permanent: bool) -> None:
-    binned = [each for each in item.descendants if each.entry_id not in (None, item.entry_id)]
+    binned = [each for each in item.descendants if each.entry_id]
     effects = {
         "erased from the bin too": [name_of(each) for each in binned],
         "terminal that will be closed": item.terminals,

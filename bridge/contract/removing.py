@@ -75,6 +75,8 @@ class Probe(Request[Probed]):
 
     session_id: Id
     action: Removal = "delete"
+    keep_subagents: bool = False
+    keep_attachments: bool = False
 
 
 class Deleted(Model):

@@ -16,7 +16,7 @@ from bridge.disk import files
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.usecases.listing import Sessions
-from bridge.usecases.viewing import as_reader, overview_of
+from bridge.usecases.viewing import overview_of
 
 _TABS: dict[bool | None, Literal["all", "active", "archived"]] = {
     None: "all",
@@ -59,7 +59,7 @@ async def find(
         ids = sessions.in_tab(ids, selector)
         return [sessions.row(each) for each in ids[: arguments.limit]], len(ids)
 
-    rows, total = await as_reader(rows_and_total)
+    rows, total = await catalog.query(rows_and_total)
     return json.dumps({"total": total, "sessions": list(map(_found, rows))}, ensure_ascii=False)
 
 

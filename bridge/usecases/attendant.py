@@ -1,7 +1,6 @@
 """What a running service does between requests."""
 
 import asyncio
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,9 +33,8 @@ class Attendant:
     _background: Background
 
     def __post_init__(self) -> None:
-        self._changed = asyncio.Event()
+        self._changed, self._dsh_acted = asyncio.Event(), asyncio.Event()
         self._suspects: set[str] = set()
-        self._next_collection = 0.0
 
     def host_connected(self) -> None:
         self._rules.are_due.set()
@@ -50,7 +48,8 @@ class Attendant:
         self._catalog.on_change = lambda: self._background.spawn(self._pages.signal())
         self._catalog.catch_up()
         await asyncio.to_thread(keep_reserve, self._home)
-        await asyncio.gather(self._on_unfinished(), self._on_change(), self._on_time())
+        duties = self._on_unfinished, self._on_change, self._collect_what_was_held, self._on_time
+        await asyncio.gather(*(duty() for duty in duties))
 
     async def resume(self) -> None:
         """Finish whatever was interrupted."""
@@ -64,7 +63,7 @@ class Attendant:
             unfinished.clear()
             await asyncio.wait([resuming := self._background.spawn(self.resume())])
             if resuming.exception() or unfinished.is_set():
-                pause = min(max(2 * pause, _FIRST_RETRY_SECONDS), _LONGEST_RETRY_SECONDS)
+                pause = _longer(pause)
                 await asyncio.sleep(pause)
                 unfinished.set()
             else:
@@ -76,6 +75,7 @@ class Attendant:
             self._changed.clear()
             suspects, self._suspects = self._suspects, set()
             await asyncio.wait([self._background.spawn(self._follow(suspects))])
+            self._dsh_acted.set()
 
     async def _follow(self, suspects: set[str]) -> None:
         catalog = self._catalog
@@ -85,11 +85,18 @@ class Attendant:
         if logs := [log for folder in folders for log in folder.logs]:
             await catalog.read(logs)
             await self._pages.signal()
-        # Each try walks the whole home, and only a tool's end can be expected soon.
-        held, now = self._leftovers.held, time.monotonic()
-        if held and (held.code == AttachmentInUse.code or now > self._next_collection):
-            self._next_collection = now + _LONGEST_RETRY_SECONDS
-            await self._leftovers.collect()
+
+    async def _collect_what_was_held(self) -> None:
+        """Whatever DSH does next is the cue for another try. Each walks the whole home."""
+        pause = 0.0
+        while await self._dsh_acted.wait():
+            self._dsh_acted.clear()
+            if self._leftovers.held:
+                await asyncio.wait([self._background.spawn(self._leftovers.collect())])
+            held = self._leftovers.held
+            # Only a tool's end can be expected soon.
+            pause = _longer(pause) if held and held.code != AttachmentInUse.code else 0.0
+            await asyncio.sleep(pause)
 
     async def _on_time(self) -> None:
         await self._rules.are_due.wait()  # first set when DSH is there
@@ -102,3 +109,7 @@ class Attendant:
             with suppress(TimeoutError):
                 minutes = (settings or Settings()).bin_check_minutes
                 await asyncio.wait_for(self._rules.are_due.wait(), minutes * 60)
+
+
+def _longer(pause: float) -> float:
+    return min(max(2 * pause, _FIRST_RETRY_SECONDS), _LONGEST_RETRY_SECONDS)

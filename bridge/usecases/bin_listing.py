@@ -2,6 +2,7 @@
 
 from bridge.bin.contents import Bin, logs_of
 from bridge.bin.entry import Entry
+from bridge.catalog.catalog import Catalog
 from bridge.catalog.index import Index
 from bridge.contract.binning import (
     BinItem,
@@ -14,11 +15,10 @@ from bridge.contract.text import fold, page_of
 from bridge.disk import files
 from bridge.dsh.layout import Home
 from bridge.state.settings import read_settings
-from bridge.usecases.viewing import as_reader
 
 
-async def list_bin(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:
-    return await as_reader(lambda: _listing(home, index, bin, request))
+async def list_bin(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinListing:
+    return await catalog.query(lambda: _listing(home, catalog.index, bin, request))
 
 
 def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:

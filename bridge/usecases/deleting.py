@@ -80,7 +80,8 @@ class Deleting:
                 log.warning("written back and removed again", ids=back)
 
     async def probe(self, request: removing.Probe) -> removing.Probed:
-        asked = Removal(request.action, [request.session_id])
+        keeping = request.keep_subagents, request.keep_attachments
+        asked = Removal(request.action, [request.session_id], *keeping)
         return await self._planning.probe(lambda: self.plan(asked))
 
     async def plan_batch(self, request: removing.PlanBatch) -> removing.BatchPlan:

@@ -22,7 +22,7 @@ from bridge.contract.text import fold, page_of
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.log.conversation import Outline
-from bridge.usecases.viewing import Overview, as_reader, overview_of
+from bridge.usecases.viewing import Overview, overview_of
 
 
 class Sessions:
@@ -179,7 +179,7 @@ async def list_sessions(home: Home, host: Host, catalog: Catalog, request: List)
             progress=overview.view.progress,
         )
 
-    return await as_reader(listing)
+    return await catalog.query(listing)
 
 
 async def search(home: Home, host: Host, catalog: Catalog, request: Search) -> Listing:
@@ -205,4 +205,4 @@ async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAl
         ]
         return Selection(items, len(ids) - len(items))
 
-    return await as_reader(selection)
+    return await catalog.query(selection)

@@ -61,7 +61,6 @@ class Planning:
     def _described(self, plan: Plan, overview: Overview) -> BatchPlan:
         going = [item for item in plan.items if not item.refusal]
         items = [self._family(item, overview.registry) for item in going]
-        is_counted = overview.view.complete and not plan.keep_attachments
         return BatchPlan(
             items=items,
             refused=[failure(item.id, item.refusal) for item in plan.items if item.refusal],
@@ -71,7 +70,7 @@ class Planning:
             running=sum(item.running for item in items),
             pinned=sum(item.pinned for item in items),
             bytes=sum(item.total_bytes for item in items),
-            attachments=self._uploads(going) if is_counted else None,
+            attachments=self._uploads(plan, going, overview),
             temp=self._temp(going),
             confirm_twice=len(items) > CONFIRM_TWICE_ABOVE,
             bin_days=self._bin_days(),
@@ -87,7 +86,11 @@ class Planning:
         everyone += [_binned(entry, member) for entry in item.entries for member in entry.members]
         head, *descendants = everyone
         sides = sum(each.kind == "side" for each in descendants)
+        for each in descendants:
+            each.entry_id = None if each.entry_id == head.entry_id else each.entry_id
+        members = [member for entry in item.entries for member in entry.members]
         tasks = [task for each in item.sessions for task in each.reminders.values()]
+        tasks += [task for each in members for task in each.reminders.values()]
         return PlannedFamily(
             *(head.session_id, head.title, head.first_prompt, head.created_at, head.bytes),
             subagents=len(descendants) - sides,
@@ -135,7 +138,7 @@ class Planning:
             reminders=family.reminders,
             terminals=family.terminals,
             queued_prompts=family.queued_prompts,
-            attachments=self._uploads([item]) if overview.view.complete else None,
+            attachments=self._uploads(plan, [item], overview),
             blockers=[each.notice for each in (*refusals, item.busy) if each],
             warnings=_warnings([item]),
             can_stop=bool(item.busy) and not refusals,
@@ -172,9 +175,12 @@ class Planning:
         ]
         return [trace for trace in traces if trace.count]
 
-    def _uploads(self, items: list[Item]) -> Tally | None:
+    def _uploads(self, plan: Plan, items: list[Item], overview: Overview) -> Tally | None:
         """As far as the index knows. The collector checks again before any of them goes."""
-        if (digests := own_uploads(self._catalog.index, _logs_of(items))) is None:
+        if plan.keep_attachments:
+            return Tally()
+        index, is_complete = self._catalog.index, overview.view.complete
+        if not is_complete or (digests := own_uploads(index, _logs_of(items))) is None:
             return None
         blobs = find_blobs(self._home.attachments, digests).values()
         return Tally(len(blobs), sum(blob.bytes for blob in blobs))

@@ -15,7 +15,6 @@ from bridge.contract.errors import SessionNotFound, TooLarge
 from bridge.contract.text import one_line
 from bridge.dsh.folders import Log, inspect
 from bridge.engine.lock import WriterLock
-from bridge.usecases.viewing import as_reader
 
 MAX_CHARACTERS = 32_000_000
 
@@ -35,7 +34,7 @@ async def preview(catalog: Catalog, bin: Bin, lock: WriterLock, request: Preview
 
 async def _preview(catalog: Catalog, bin: Bin, request: Preview) -> Page:
     log, fault = await _current_log(catalog, bin, request)
-    facts, messages, complete = await as_reader(lambda: _page(catalog.index, log, request))
+    facts, messages, complete = await catalog.query(lambda: _page(catalog.index, log, request))
     outline = facts.outline
     return Page(
         *(request.session_id, outline.title, outline.first_prompt, outline.turns),

@@ -11,14 +11,14 @@ from bridge.dsh.blobs import derived_images, find_blobs, stored_digests
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.usecases.listing import Sessions
-from bridge.usecases.viewing import Overview, as_reader, overview_of
+from bridge.usecases.viewing import Overview, overview_of
 
 LARGEST = 10
 
 
 async def usage(home: Home, host: Host, catalog: Catalog, bin: Bin, request: Usage) -> DiskUsage:
     overview = await overview_of(home, host, catalog, wait=request.wait)
-    return await as_reader(lambda: _usage(home, catalog, bin, overview))
+    return await catalog.query(lambda: _usage(home, catalog, bin, overview))
 
 
 def _usage(home: Home, catalog: Catalog, bin: Bin, overview: Overview) -> DiskUsage:

@@ -136,7 +136,7 @@ async def test_answers_are_right_while_it_is_locked_and_it_recovers(home, servic
     blob, block = write_image(home, b"a picture")
     old = write_session(home, "old", prompt("pear"))
     await service.indexed()
-    index, loop = service.maintenance.core.site.catalog.index, asyncio.get_running_loop()
+    index, loop = service.app.catalog.index, asyncio.get_running_loop()
     append(old, reply("a quince"))
     new = write_session(home, "new", prompt("look", block), reply("Quince too"))
     with locked(home, "BEGIN IMMEDIATE"):

@@ -235,7 +235,7 @@ async def test_a_row_that_another_process_spoilt_still_keeps_its_blob(home, serv
     await service.indexed()
 
     def spoil():
-        store = Store(service.maintenance.core.site.home)
+        store = Store(service.app.home)
         row = store.all_facts()[survivor].row
         begun = Update(survivor, os.stat(survivor).st_ino, 0, [], Facts(row=row), Mentions())
         store.write([begun]) if half_written else store.erase([], [row])

@@ -162,7 +162,7 @@ async def test_a_file_that_is_held_for_a_moment_is_waited_for(
 @pytest.mark.parametrize("held", [f"--/{HEAD}", f"--/{CHILD}", ".moving"])
 async def test_a_folder_that_is_held_for_good_stays_whole(world, monkeypatch, method, held):
     async with stopped_service(world.root) as service:
-        left = hold(monkeypatch, "rename", held, times=6)
+        left = hold(monkeypatch, "rename", held, times=7)
         with refused("session/locked"):
             await service.call(method, sessionId=HEAD)
     assert (left, world.changed()) == ([], {})
@@ -187,7 +187,7 @@ async def test_a_log_that_cannot_be_erased_is_reported_and_goes_once_it_can(worl
 async def test_a_restore_that_cannot_move_a_folder_leaves_the_entry_whole(world, monkeypatch):
     async with stopped_service(world.root) as service:
         await service.call("moveToBin", sessionId=HEAD)
-        hold(monkeypatch, "rename", f"--/{CHILD}", times=6)
+        hold(monkeypatch, "rename", f"--/{CHILD}", times=7)
         with refused("session/locked"):
             await service.call("restore", sessionId=HEAD)
         assert world.changed() == {HEAD: "binned"}
