@@ -91,7 +91,7 @@ os.replace = refuse
 main()
 """
     command = [sys.executable, "-c", program, "install"]
-    ran = subprocess.run(command, env=cli.env, capture_output=True, text=True)
+    ran = subprocess.run(command, env=cli.env, capture_output=True, encoding="utf-8")
     assert ran.returncode == 1 and "Invalid argument" in ran.stderr, ran
     assert "Traceback" not in ran.stderr
 
@@ -124,5 +124,5 @@ def test_starting_imports_nothing_heavy():
 def test_listing_with_dsh_stopped_imports_nothing_that_only_changes_need(truth, cli):
     cli("list")
     command = [sys.executable, "-X", "importtime", "-m", "bridge", "list", "--home", cli.home]
-    loaded = set(subprocess.run(command, capture_output=True, text=True).stderr.split())
+    loaded = set(subprocess.run(command, capture_output=True, encoding="utf-8").stderr.split())
     assert "sqlite3" in loaded and not loaded & {"aiohttp", "filelock", "psutil", "structlog"}
