@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -14,8 +13,8 @@ import pytest
 from bridge.home import processes
 from bridge.home.layout import Home, Roots
 from tests.rig.plugin import REPOSITORY
+from tests.support.node import NODE
 
-NODE = shutil.which("node")
 WAIT = "console.log(process.pid); process.stdin.resume()"
 LOADS_TS = """
 const load = "(url, context, next) => next(url, { ...context, format: 'commonjs' })"
@@ -55,8 +54,6 @@ class Machine:
         return process
 
     def node(self, *arguments, **options):
-        if not NODE:
-            pytest.skip("needs Node")
         return self.start(NODE, *arguments, **options)
 
     def dsh(self, **options):
@@ -137,9 +134,9 @@ def test_a_child_of_dsh_counts_only_if_it_names_the_home(machine, names_it):
     """Desktop can give its host a home that it lacks itself. Other children are given none."""
     machine.home = machine.home.rename(machine.root / ".dsh")
     machine.write("child/dsh", "import os; print(os.getpid(), flush=True); os.read(0, 1)")
-    spawn = f"os.environ['DSH_HOME'] = {str(machine.home) if names_it else ''!r}"
-    run = "subprocess.run([sys.executable, 'child/dsh'])"
-    machine.write("dsh", f"import os, subprocess, sys; {spawn}; {run}")
+    named = {"DSH_HOME": str(machine.home) if names_it else ""}
+    run = f"subprocess.run([sys.executable, 'child/dsh'], env=os.environ | {named})"
+    machine.write("dsh", f"import os, subprocess, sys; {run}")
     folders = dict.fromkeys(("DSH_HOME", "HOME", "USERPROFILE"), str(machine.root))
     parent = machine.start(sys._base_executable, "dsh", **folders)
     (child,) = set(machine.pids) - {parent.pid}

@@ -11,7 +11,6 @@ from uv import find_uv_bin
 from bridge.home.bundle import version
 from tests.e2e.install.steps import (
     NEWER_PAGE,
-    NODE,
     PREFIX_PYTHON,
     VENV_PYTHON,
     User,
@@ -20,6 +19,7 @@ from tests.e2e.install.steps import (
     run,
 )
 from tests.rig.plugin import REPOSITORY
+from tests.support.node import NODE
 from tests.support.systems import WINDOWS
 
 PNPM = (NODE, REPOSITORY / "node_modules/pnpm/bin/pnpm.cjs")
@@ -46,7 +46,7 @@ def newer(source, root):
     copy = shutil.copytree(source, root / "newer", ignore=shutil.ignore_patterns(".git"))
     manifest = copy / "package.json"
     manifest.write_text(manifest.read_text().replace(f'"{version()}"', '"9.9.9"', 1))
-    with (copy / "client_bundle/main.js").open("a") as main:
+    with (copy / "client_bundle/main.js").open("a", newline="") as main:
         main.write(NEWER_PAGE)
     return copy
 
@@ -106,6 +106,7 @@ def user(root, wheelhouse):
         "PIP_NO_INDEX": 1,
         "PIP_FIND_LINKS": wheelhouse,
         "PIPX_DEFAULT_BACKEND": "pip",
+        "npm_config_update_notifier": "false",
         "UV_OFFLINE": 1,
         "UV_FIND_LINKS": wheelhouse,
         "UV_PYTHON": os.path.realpath(sys.executable),

@@ -10,7 +10,6 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import playwright
 import pytest
 
 from tests.e2e.adapter.steps import service_process
@@ -18,7 +17,6 @@ from tests.support.systems import WINDOWS
 
 NAME = "dsh-session-bridge"
 NEWER_PAGE = "// the newer page\n"
-NODE = shutil.which("node") or Path(playwright.__file__).parent / "driver/node.exe"
 VENV_PYTHON = "Scripts/python.exe" if WINDOWS else "bin/python"
 PREFIX_PYTHON = "python.exe" if WINDOWS else "bin/python3"
 
@@ -53,7 +51,7 @@ def put_python(prefix, folder):
         if folder.exists():
             shutil.rmtree(folder)
         unneeded = shutil.ignore_patterns("site-packages", "test", "*.pdb", "include", "pip.ini")
-        shutil.copytree(prefix, folder, ignore=unneeded)
+        shutil.copytree(prefix, folder, ignore=unneeded, dirs_exist_ok=True)  # Lib and lib
     else:
         folder.unlink(missing_ok=True)
         folder.symlink_to(prefix)

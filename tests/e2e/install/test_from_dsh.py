@@ -33,15 +33,24 @@ from tests.e2e.install.steps import (
     version_of,
 )
 from tests.rig.host import find_dsh, running_host
-from tests.rig.plugin import running_bridge, wait_until_live
+from tests.rig.plugin import PACKAGE, install_plugin, running_bridge, wait_until_live
 from tests.support.disk import eventually
-from tests.support.systems import wine_lacks
+from tests.support.systems import WINE, wine_lacks
 
 PREPARING_SECONDS = 300
 
+needs_pnpm = wine_lacks("junctions, which pnpm needs")
+
 
 async def add_plugin(user, spec):
-    await user.types(find_dsh(), "plugin", "--profile", "web", "add", spec)
+    if WINE:  # pnpm cannot run, so our own command edits the profile, and we unpack the tarball
+        await install_plugin(user.root / "home")
+        (user.root / "home/session-bridge/python.json").unlink()
+        shutil.rmtree(package := user.root / "home" / PACKAGE)
+        shutil.unpack_archive(spec, user.root, filter="data")
+        (user.root / "package").rename(package)
+    else:
+        await user.types(find_dsh(), "plugin", "--profile", "web", "add", spec)
 
 
 def configure(root, **config):
@@ -71,14 +80,8 @@ async def prepares_itself(host):
     return phases
 
 
-@pytest.mark.parametrize(
-    "package",
-    [
-        pytest.param("folder", marks=wine_lacks("junctions")),
-        pytest.param("git", marks=needs_git),
-        "npm",
-    ],
-)
+@needs_pnpm
+@pytest.mark.parametrize("package", ["folder", pytest.param("git", marks=needs_git), "npm"])
 async def test_dsh_plugin_add(root, user, source, dist, package):
     specs = {"git": f"git+{source.as_uri()}", "npm": next(dist.glob("*.tgz"))}
     await add_plugin(user, specs.get(package) or shutil.copytree(source, root / "a clone"))
@@ -97,6 +100,7 @@ async def test_a_configured_python_with_the_libraries_needs_no_environment(root,
         assert not (host.home / "session-bridge/venv").exists()
 
 
+@needs_pnpm
 async def test_a_pasted_tarball_installs_and_upgrades_live(root, home, user, source, newer):
     """As on Desktop: there is no git, and no Python but DSH's own."""
     shutil.make_archive(root / "newer", "gztar", root, newer.name)

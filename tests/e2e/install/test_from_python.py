@@ -27,10 +27,13 @@ from tests.rig.host import running_host
 from tests.rig.plugin import running_bridge, wait_until_live
 from tests.support.disk import eventually
 from tests.support.service import refused
+from tests.support.systems import WINE, wine_lacks
+
+PIPX = pytest.param("pipx", marks=wine_lacks("symlinks, though it tells pipx that it made one"))
 
 
 @pytest.mark.parametrize("package", ["wheel", pytest.param("git", marks=needs_git)])
-@pytest.mark.parametrize("tool", ["pip", "pipx", "uv"])
+@pytest.mark.parametrize("tool", ["pip", PIPX, "uv"])
 async def test_a_fresh_installation_deletes_a_session(root, user, wheel, source, tool, package):
     await user.installs(tool, wheel if package == "wheel" else f"git+{source.as_uri()}")
     await user.types("dsh-sessions", "install")
@@ -78,6 +81,8 @@ async def test_an_upgrade_keeps_the_bin_and_the_settings(root, home, user, wheel
         assert caught.value.details["reason"] == "version-mismatch"
         assert caught.value.details["detail"] == f"adapter {version()}, service 9.9.9"
 
+    if WINE:  # with no junctions, the profile has a copy of the old plugin
+        await user.types("dsh-sessions", "install")
     async with running_bridge(root, install=False) as host:
         address, code = await page_code(host)
         assert address != old_address and code.endswith(NEWER_PAGE)
