@@ -11,6 +11,7 @@ from bridge.cli.terminal import counted
 from bridge.contract.errors import HomeReadOnly, HomeShared, InstallFailed, ServiceUnavailable
 from bridge.contract.methods import COOKIE
 from bridge.disk import files
+from bridge.dsh.layout import unextended
 from bridge.install.profile import (
     add_to_profile,
     profiles_with_plugin,
@@ -72,15 +73,15 @@ def uninstall(run: Run, profile: str) -> None:
         for path in (home.reserve, home.interpreter, home.environment, home.grants):
             files.erase(path)
     remove_index(home.index)
-    entries = len(files.names_in(home.bin))
+    entries, bin_folder = len(files.names_in(home.bin)), unextended(str(home.bin))
 
     def as_text(_: object) -> None:
         click.echo(f"The plugin is out of the {profile} profile, and the search index is erased.")
-        click.echo(f"The bin ({counted(entries, 'entry', 'entries')}) stays in {home.bin}")
+        click.echo(f"The bin ({counted(entries, 'entry', 'entries')}) stays in {bin_folder}")
         if others:
             click.echo(f"It is still installed in: {', '.join(others)}")
 
-    run.show({"profile": profile, "bin": str(home.bin), "entries": entries}, as_text)
+    run.show({"profile": profile, "bin": bin_folder, "entries": entries}, as_text)
 
 
 @click.command()

@@ -260,7 +260,7 @@ class HomeReadOnly(Problem):
 
 class NoPermission(Problem):
     code = "home/no-permission"
-    template = "You have no permission to change {path}. Check its owner and its folder's."
+    template = "You have no permission for {path}. Check its owner and its folder's."
 
 
 class BackupFailed(Problem):

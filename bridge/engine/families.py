@@ -20,10 +20,12 @@ from bridge.contract.errors import (
 from bridge.dsh.folders import Folder, inspect
 from bridge.dsh.host.base import Host, Resident
 from bridge.dsh.layout import Home
+from bridge.dsh.problems import as_problem
 from bridge.dsh.records import RecordFiles
 from bridge.dsh.registry import read_registry
 from bridge.dsh.reminders import read_reminders
 from bridge.engine.plan import Item, Session
+from bridge.log.file import LogFile
 
 # What goes along with a chosen session. A side conversation holds a copy of its history.
 Along = Literal["everything", "side-conversations", "nothing"]
@@ -139,9 +141,19 @@ def _unsound(home: Home, session: Session) -> Problem | None:
         return None
     path = home.name_of(folder.path)
     if folder.fault == "unread":
-        return DiskError(reason=path)
+        return _why_unread(home, folder)
     if folder.fault in ("newer-format", "unknown-files"):
         return UnsupportedFormat(path=path, reason=folder.fault)
     if folder.fault in ("link", "misplaced") or not folder.header:
         return SessionDamaged(path=path, reason=folder.fault)
     return None if folder.header.id == session.id else SessionDamaged(path=path, reason="misplaced")
+
+
+def _why_unread(home: Home, folder: Folder) -> Problem:
+    try:
+        os.listdir(folder.path)
+        for log in folder.logs:
+            LogFile(log.path, piece=1)
+    except OSError as error:
+        return as_problem(home, error)
+    return DiskError(reason=f"{home.name_of(folder.path)}. Try again.")

@@ -218,3 +218,13 @@ async def test_a_lease_that_another_process_holds_stops_the_change(world):
             await service.call("delete", sessionId=HEAD)
         await asyncio.to_thread(holding.__exit__, None, None, None)
     assert world.changed() == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there a file that is open is denied too")
+@pytest.mark.parametrize("number", [errno.EACCES, errno.EPERM])
+async def test_a_missing_permission_is_named_as_such(world, monkeypatch, number):
+    async with stopped_service(world.root) as service:
+        hold(monkeypatch, "rename", f"--/{HEAD}", times=100, number=number)
+        with refused("home/no-permission"):
+            await service.call("delete", sessionId=HEAD)
+    assert world.changed() == {}
