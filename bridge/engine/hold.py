@@ -62,7 +62,6 @@ class Hold:
             # Until the gate closed, a session could start work or a subagent, or set a reminder.
             await self.plan_again(changes)
             self.confirm(changes)
-            await self.write_down(going_on(changes))
             if not (running := [each for each in going_on(changes) if _running(each.item)]):
                 break
             await self._stop(running)
@@ -120,7 +119,8 @@ class Hold:
             unsent = (await self.host.unsent_uploads()).by_session
             for session in change.item.sessions:
                 session.unsent_uploads = unsent.get(session.id, [])
-            await self.write_down([change])
+            if any(session.unsent_uploads for session in change.item.sessions):
+                await self.write_down([change])
 
     def _time_left(self) -> asyncio.Timeout:
         return asyncio.timeout(max(_LEAST_SECONDS, self.deadline - time.monotonic()))

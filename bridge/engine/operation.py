@@ -50,6 +50,11 @@ class Change:
     def entries(self) -> list[Entry]:
         return [self.entry, *self.taken]
 
+    @property
+    def ids(self) -> list[str]:
+        """A journal also has the sessions that were staged before the item was planned again."""
+        return [n for entry in self.entries for n in entry.ids] if self.journal else self.item.ids
+
     def warn(self, problem: Problem) -> None:
         if problem.notice not in self.warnings[-8:]:
             self.warnings.append(problem.notice)
@@ -83,10 +88,10 @@ class Operation(ABC):
         """What a new journal is to hold, for each item. It blocks."""
         return [manifest_of(item, actor, plan.keep_attachments) for item in plan.items]
 
-    def stage(self, change: Change) -> None:  # noqa: B027
+    def stage(self, change: Change) -> None:
         """Do what `undo` can take back. It blocks, and is tried again while a lease is held."""
 
-    def undo(self, journal: Entry) -> None:  # noqa: B027
+    def undo(self, journal: Entry) -> None:
         """Take back any part of `stage`. It blocks, and may be repeated."""
 
     @abstractmethod

@@ -56,11 +56,9 @@ class Runner:
             if going := going_on(changes):
                 async with gated(self._host, going) as gate:
                     await run.carry_out(going, gate)
-        for change in changes:
+        for change in (each for each in changes if each.item.sessions or each.item.entries):
             code = change.error.code if change.error else None
-            ids = [session.id for session in change.item.sessions[:20]]
-            if ids or change.journal:
-                log.info(type(operation).__name__, ids=ids or change.entry.ids[:20], code=code)
+            log.info(type(operation).__name__, ids=change.ids[:20], code=code)
         return changes
 
 
@@ -110,12 +108,15 @@ class _Run:
         return None
 
     async def replan(self, changes: list[Change]) -> None:
-        items = {item.id: item for item in (await self.planner()).items}
+        items, grown = {item.id: item for item in (await self.planner()).items}, []
         for change in changes:
             item = items.get(change.item.id)
             change.error = await self.blocker(item) if item else PlanChanged()
             if item and not change.error:
+                if item.fingerprint != change.item.fingerprint:
+                    grown.append(change)
                 change.item = item
+        await self.write_down(grown)
 
     async def write_down(self, changes: list[Change]) -> None:
         """Begin their journals, or add to them what is new."""

@@ -115,7 +115,7 @@ class Delete(Remove):
         return Plan(items, keep_attachments)
 
     async def finish(self, changes: list[Change]) -> None:
-        came_from = None if self.before else self.before
+        came_from: Stage | None = None if self.before else ""
         await asyncio.to_thread(self.tell_index, [change.entry for change in changes], came_from)
         finder = await asyncio.to_thread(Finder, self.home, self.catalog.index)
         await self.for_each(changes, partial(self._note_leftovers, finder))

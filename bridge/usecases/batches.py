@@ -89,7 +89,7 @@ class Batches:
                 left = [each for each in step if each not in errors]
                 try:
                     changes += (made := await self._step(request, consent, left, announce))
-                    errors |= {each: change.error for change in made for each in change.item.ids}
+                    errors |= {each: change.error for change in made for each in change.ids}
                 except (Problem, OSError) as error:
                     errors |= dict.fromkeys(left, as_problem(self._home, error))
                 _count(job, step, errors)

@@ -44,7 +44,7 @@ class Binning:
         if change.error:
             raise change.error
         await self._pages.signal()
-        return binning.Restored(change.item.ids, change.needs_restart, change.warnings)
+        return binning.Restored(change.ids, change.needs_restart, change.warnings)
 
     async def restore_many(
         self, ids: list[str], entry_ids: Collection[str], actor: Actor, *, announce: bool

@@ -98,7 +98,7 @@ class Deleting:
             return removing.Deleted(False, [], 0, False, [], [])
         freed, warnings = await self._freeing.after([change])
         return removing.Deleted(
-            True, change.item.ids, freed, change.resurrected, change.needs_restart, warnings
+            True, change.ids, freed, change.resurrected, change.needs_restart, warnings
         )
 
     async def move_to_bin(self, request: binning.MoveToBin, actor: Actor) -> binning.Moved:

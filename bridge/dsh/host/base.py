@@ -1,9 +1,10 @@
 """What the engine needs of DSH. Reading its stores needs no host: the files are current."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal
 
 from bridge.contract.base import Model, State
 from bridge.contract.cleaning import Feature
@@ -90,30 +91,51 @@ class Gate:
     is_open: bool = True
 
 
-class Host(Protocol):
-    kind: Literal["live", "stopped"]
+class Host(ABC):
+    """As it stands, a DSH with no process: nothing is in memory, and nobody is to be told."""
 
-    async def about(self) -> About: ...
+    kind: Literal["live", "stopped"] = "stopped"
 
+    @abstractmethod
     async def require_writable(self) -> None:
         """Raise if changes made now could not take effect, or would be undone."""
 
+    @abstractmethod
+    async def edit_registry(self, edit: RegistryEdit) -> None: ...
+
+    @abstractmethod
+    async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
+
+    @abstractmethod
+    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
+        """Returns the ids of those that this DSH would not take."""
+
+    async def about(self) -> About:
+        return About()
+
     async def lacks(self, feature: Feature) -> str | None:
         """The capability for want of which this DSH cannot do that."""
+        return None
 
-    async def residents(self) -> dict[str, Resident]: ...
+    async def residents(self) -> dict[str, Resident]:
+        return {}
 
     async def unwritten(self, ids: Collection[str]) -> set[str]:
         """Of these residents without a folder, the new ones that DSH has yet to write."""
+        return set()
 
-    async def unsent_uploads(self) -> Unsent: ...
+    async def unsent_uploads(self) -> Unsent:
+        return Unsent()
 
     async def requests(self) -> dict[int, str]:
         """The paths of the requests that DSH is answering now, each under its own number."""
+        return {}
 
-    async def work(self, ids: Collection[str]) -> dict[str, Work]: ...
+    async def work(self, ids: Collection[str]) -> dict[str, Work]:
+        return {}
 
-    def gate(self, ids: Collection[str]) -> AbstractAsyncContextManager[Gate]: ...
+    def gate(self, ids: Collection[str]) -> AbstractAsyncContextManager[Gate]:
+        return nullcontext(Gate())
 
     async def stop(self, ids: Collection[str]) -> None: ...
 
@@ -121,13 +143,6 @@ class Host(Protocol):
 
     async def release(self, ids: list[str], *, even_if_running: bool) -> None:
         """Take these out of DSH's memory, in this order, which also frees their leases."""
-
-    async def edit_registry(self, edit: RegistryEdit) -> None: ...
-
-    async def edit_records(self, drop: Collection[str], put: dict[str, Record]) -> None: ...
-
-    async def edit_reminders(self, drop: dict[str, Task], put: dict[str, Task]) -> list[str]:
-        """Returns the ids of those that this DSH would not take."""
 
     async def settle_reminders(self) -> None:
         """Wait for the changes to reminders that DSH has begun."""

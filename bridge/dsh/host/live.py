@@ -12,14 +12,14 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 
 from bridge.contract.cleaning import Feature
 from bridge.contract.errors import HostFailed, HostUnavailable, HostUnsupported, UnknownData
 from bridge.dsh.host import features
-from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent, Work, require
+from bridge.dsh.host.base import About, Gate, Host, Resident, Signal, Unsent, Work, require
 from bridge.dsh.host.channel import Channel, Stream
 from bridge.dsh.layout import Home
 from bridge.dsh.records import Record
@@ -31,8 +31,8 @@ _FOR_REMINDERS = ("dropReminders", "dropRemindersUntold", "putReminders")
 _BLOB_ID = re.compile(r"sha256:([0-9a-f]{64})")
 
 
-class LiveHost:
-    kind: Literal["live", "stopped"] = "live"
+class LiveHost(Host):
+    kind = "live"
 
     def __init__(self, home: Home, channel: Channel) -> None:
         self._home = home

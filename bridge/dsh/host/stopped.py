@@ -3,15 +3,12 @@
 import asyncio
 import heapq
 import os
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import Collection
 from pathlib import Path
-from typing import Literal
 
-from bridge.contract.cleaning import Feature
 from bridge.contract.errors import HomeShared
 from bridge.disk import files
-from bridge.dsh.host.base import About, Gate, Resident, Signal, Unsent, Work
+from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.dsh.lease import is_leased
 from bridge.dsh.records import Record, RecordFiles, record_path
@@ -21,14 +18,9 @@ from bridge.dsh.reminders import Task, edit_reminders_file
 _NEWEST = 50
 
 
-class StoppedHost:
-    kind: Literal["live", "stopped"] = "stopped"
-
+class StoppedHost(Host):
     def __init__(self, home: Home) -> None:
         self._home = home
-
-    async def about(self) -> About:
-        return About()
 
     async def require_writable(self) -> None:
         await asyncio.to_thread(self._require_stopped)
@@ -42,28 +34,6 @@ class StoppedHost:
         folders = heapq.nlargest(_NEWEST, self._home.sessions.glob("*/*/"), key=_changed_at)
         if any(is_leased(folder) for folder in folders if os.access(folder, os.X_OK)):
             raise HomeShared(pid="unknown")
-
-    async def lacks(self, feature: Feature) -> str | None:
-        return None
-
-    async def residents(self) -> dict[str, Resident]:
-        return {}
-
-    async def unwritten(self, ids: Collection[str]) -> set[str]:
-        return set()
-
-    async def unsent_uploads(self) -> Unsent:
-        return Unsent()
-
-    async def requests(self) -> dict[int, str]:
-        return {}
-
-    async def work(self, ids: Collection[str]) -> dict[str, Work]:
-        return {}
-
-    @asynccontextmanager
-    async def gate(self, ids: Collection[str]) -> AsyncIterator[Gate]:
-        yield Gate()
 
     async def edit_registry(self, edit: RegistryEdit) -> None:
         await asyncio.to_thread(edit_registry_file, self._home, edit)
@@ -82,28 +52,6 @@ class StoppedHost:
         if not drop and not put:
             return []
         return await asyncio.to_thread(edit_reminders_file, self._home, drop, put)
-
-    # With no process there is nothing to stop, to release or to tell.
-
-    async def settle_reminders(self) -> None: ...
-
-    async def stop(self, ids: Collection[str]) -> None: ...
-
-    async def flush(self, ids: Collection[str]) -> None: ...
-
-    async def release(self, ids: list[str], *, even_if_running: bool) -> None: ...
-
-    async def forget(self, ids: Collection[str]) -> None: ...
-
-    async def remember(self, ids: Collection[str], *, many: bool) -> None: ...
-
-    async def announce_removed(self, ids: Collection[str]) -> None: ...
-
-    async def announce_added(self, ids: Collection[str]) -> None: ...
-
-    async def signal(self, name: Signal) -> None: ...
-
-    async def offer_tools(self, offered: bool) -> None: ...
 
 
 def _changed_at(folder: Path) -> float:
