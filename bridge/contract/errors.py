@@ -153,6 +153,11 @@ class NotRewritable(Problem):
     template = "{path} cannot be rewritten without loss ({reason}), and was left alone."
 
 
+class LogChanged(Problem):
+    code = "log/changed"
+    template = "{sessionId} was opened while its log was being rewritten, and was left as it was."
+
+
 class AmbiguousId(Problem):
     code = "session/ambiguous"
     template = "{prefix} is the start of {count} ids. Give more of it."

@@ -33,6 +33,7 @@ export default {
   'session/plan-changed': 'The sessions changed after they were shown. Nothing was deleted; try again.',
   'log/torn': '{path} ends in an unfinished write, and was left alone. Open the session first.',
   'log/not-rewritable': '{path} cannot be rewritten without loss ({reason}), and was left alone.',
+  'log/changed': 'The session was opened while its log was being rewritten, and was left as it was.',
   'workspace/not-found': 'There is no workspace {name}. There are: {known}.',
   'bin/conflict': 'A session with the id {sessionId} exists again. Nothing was overwritten.',
   'bin/parent-missing': 'This session belongs to {parentId}. Restore that session first.',

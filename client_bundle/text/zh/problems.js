@@ -33,6 +33,7 @@ export default {
   'session/plan-changed': '会话在显示之后发生了变化，未删除任何内容，请重试。',
   'log/torn': '{path} 末尾有一次未完成的写入，因此未作改动。请先打开该会话。',
   'log/not-rewritable': '{path} 无法无损重写（{reason}），因此未作改动。',
+  'log/changed': '重写日志期间该会话被打开，因此保持原样。',
   'workspace/not-found': '找不到工作区 {name}。现有的工作区：{known}。',
   'bin/conflict': '已存在 ID 为 {sessionId} 的会话，未覆盖任何内容。',
   'bin/parent-missing': '此会话属于 {parentId}，请先恢复该会话。',
