@@ -265,13 +265,14 @@ export const PRIVATE = {
       await ended
     },
 
+  /** With `logsOnly` the headers stay: DSH drops a workspace's member whose header it does not know. */
   forget(ctx) {
     const { headers, sessionPaths, missingSessionPaths, invalidSessionPaths } = ctx.workspaceRegistry
     const memories = [headers, sessionPaths, missingSessionPaths, invalidSessionPaths]
     return (
       functions(headers?.delete) &&
-      (({ ids }) => {
-        for (const memory of [...memories, ctx.sessionPersistence.coldLogMemo])
+      (({ ids, logsOnly }) => {
+        for (const memory of [...(logsOnly ? [] : memories), ctx.sessionPersistence.coldLogMemo])
           for (const id of ids) memory?.delete(id)
       })
     )

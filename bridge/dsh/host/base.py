@@ -135,6 +135,9 @@ class Host(Protocol):
     async def forget(self, ids: Collection[str]) -> None:
         """Drop the headers and decoded logs that DSH remembers."""
 
+    async def forget_logs(self, ids: Collection[str]) -> None:
+        """Drop only the decoded logs, of sessions that stay."""
+
     async def remember(self, ids: Collection[str], *, many: bool) -> None:
         """Have DSH read these headers again, after their folders came back."""
 

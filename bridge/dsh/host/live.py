@@ -198,6 +198,10 @@ class LiveHost:
         if ids and await self._can("forget"):
             await self._call("forget", ids=list(ids))
 
+    async def forget_logs(self, ids: Collection[str]) -> None:
+        if ids and await self._can("forget"):
+            await self._call("forget", ids=list(ids), logsOnly=True)
+
     async def remember(self, ids: Collection[str], *, many: bool) -> None:
         if ids and await self._can("remember"):
             await self._call("remember", ids=list(ids), listAll=many)
