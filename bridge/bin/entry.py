@@ -5,6 +5,8 @@
 <entry>.leaving     committed to the bin: recovery finishes dropping the traces
 <entry>.purging     committed to be erased: recovery finishes erasing it
 <entry>.restoring   recovery finishes the restore
+<entry>.rewriting   new logs that are not committed: recovery erases them
+<entry>.swapping    committed new logs: recovery renames them over the old ones
 """
 
 import os
@@ -23,7 +25,7 @@ from bridge.dsh.layout import Home, escape, project_key
 from bridge.dsh.reminders import Task
 from bridge.log.header import LOG_NAME
 
-Stage = Literal["", ".moving", ".leaving", ".restoring", ".purging"]
+Stage = Literal["", ".moving", ".leaving", ".restoring", ".purging", ".rewriting", ".swapping"]
 UNFINISHED: tuple[Stage, ...] = get_args(Stage)[1:]
 MANIFEST = "manifest.json"
 

@@ -159,6 +159,11 @@ def move(source: Path, target: Path) -> None:
     _past_our_readers(lambda: os.rename(source, target), source)
 
 
+def replace(source: Path, target: Path) -> None:
+    """Rename over a file that our own readers may have open."""
+    _past_our_readers(lambda: os.replace(source, target), target)
+
+
 def make_folder(path: Path) -> None:
     """Like `mkdir -p`, with every new level private."""
     if not path.is_dir():

@@ -66,6 +66,15 @@ def read_record(path: Path | None) -> Record | None:
         return None
 
 
+def for_the_list(stored: Record, title: str | None) -> Record | None:
+    """Only the rows that DSH's list shows. It makes the others again when it opens the log."""
+    match stored.record:
+        case {"rows": {"title": dict(title_row), "sessionListMetadata": dict(metadata)}}:
+            rows = {"title": title_row | {"val": title}, "sessionListMetadata": metadata}
+            return Record(stored.version, stored.record | {"rows": rows})
+    return None
+
+
 def cached_title(home: Home, session_id: str) -> str | None:
     """A stand-in for the title until the log has been read."""
     with home.writes_paused(home.records):

@@ -23,14 +23,14 @@ _PARAMETERS = zstandard.ZstdCompressionParameters.from_level(
 
 
 @dataclass(frozen=True)
-class Written:
-    """What went into a log, to compare with what comes out."""
+class Summary:
+    """Enough to tell whether two logs have the same lines."""
 
     lines: int
     digest: bytes
 
 
-def write_events(path: Path, events: Iterable[Event]) -> Written:
+def write_events(path: Path, events: Iterable[Event]) -> Summary:
     """The first event is the header, and the name says whether to compress. Not yet durable."""
     compressor = zstandard.ZstdCompressor(compression_params=_PARAMETERS)
     lines, digest = 0, hashlib.sha256()
@@ -39,20 +39,25 @@ def write_events(path: Path, events: Iterable[Event]) -> Written:
             lines += count
             digest.update(content)
             file.write(compressor.compress(content) if is_compressed(path.name) else content)
-    return Written(lines, digest.digest())
+    return Summary(lines, digest.digest())
 
 
-def read_back(path: Path, written: Written) -> Header:
+def read_back(path: Path, written: Summary) -> Header:
     """Raises as the reader does, unless it has just those lines, under a header that DSH lists."""
+    found = summary_of(read_events(str(path)))
+    header, damage = read_header(LogFile(str(path)))
+    if header is None or damage or found != written:
+        raise Unreadable(damage or "corrupt")
+    return header
+
+
+def summary_of(events: Iterable[Event]) -> Summary:
     lines, digest = 0, hashlib.sha256()
-    for event in read_events(str(path)):
+    for event in events:
         lines += 1
         digest.update(event.line)
         digest.update(b"\n")
-    header, damage = read_header(LogFile(str(path)))
-    if header is None or damage or Written(lines, digest.digest()) != written:
-        raise Unreadable(damage or "corrupt")
-    return header
+    return Summary(lines, digest.digest())
 
 
 def _frames(events: Iterable[Event]) -> Iterator[tuple[int, bytearray]]:

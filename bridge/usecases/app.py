@@ -1,7 +1,7 @@
 """The door through which every front end calls a use case, and the one place that wires them."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import Any
@@ -19,7 +19,9 @@ from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.dsh.problems import as_problem
 from bridge.engine.lock import WriterLock
+from bridge.engine.operation import Change
 from bridge.engine.pages import Pages
+from bridge.engine.plan import Consent
 from bridge.engine.recovery import Recovery
 from bridge.engine.runner import Runner
 from bridge.junk.classes import junk_classes
@@ -27,6 +29,7 @@ from bridge.operations.archive import Archive, Unarchive
 from bridge.operations.purge import Purge
 from bridge.operations.remove import Delete, MoveToBin
 from bridge.operations.restore import Restore
+from bridge.operations.rewrite import Rewrite, Transform
 from bridge.usecases import listing, previewing, resolving, usage
 from bridge.usecases.agent_tools import AgentTools
 from bridge.usecases.attendant import Attendant
@@ -50,7 +53,10 @@ class App:
         bin, pages = Bin(home), Pages(host, catalog)
         on = home, host, catalog, bin
         delete, move_to_bin, restore = Delete(*on), MoveToBin(*on), Restore(*on)
-        self._recovery = Recovery(home, host, bin, pages, [restore, move_to_bin, delete])
+        self._recovery = Recovery(
+            home, host, bin, pages, [restore, move_to_bin, delete, Rewrite(*on)]
+        )
+        self._rewrite_with = partial(Rewrite, *on)
         self.lock = lock = WriterLock(home, host, catalog, self._recovery)
         self.runner = runner = Runner(home, host, lock)
         collector = Collector(home, host, catalog, lock)
@@ -114,6 +120,16 @@ class App:
         except OSError as error:
             raise as_problem(self.home, error) from error
         return answer
+
+    async def rewrite(
+        self, ids: Collection[str], transform: Transform, consent: Consent
+    ) -> list[Change]:
+        """No method or command leads here yet."""
+        operation = self._rewrite_with(transform)
+        try:
+            return await self.runner.run(operation, partial(operation.plan, ids), consent)
+        except OSError as error:
+            raise as_problem(self.home, error) from error
 
     async def _read(self, request: Request[Any]) -> Any:
         # Until recovery has run, a session can be neither in its place nor in the bin.

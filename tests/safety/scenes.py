@@ -21,6 +21,7 @@ from bridge.dsh.layout import Home, Roots
 from bridge.usecases.app import open_app
 from tests.safety.steps import watch
 from tests.safety.world import FAMILIES, HEAD, ORPHAN, SINGLE, make_world
+from tests.support.rewriting import Rewrite, rewrite
 
 MEMORY = Path("/dev/shm")
 CAN_PLAY = sys.platform == "linux" and os.access(MEMORY, os.W_OK)
@@ -149,6 +150,8 @@ async def _started(world):
 
         async def call(method, body):
             try:
+                if method == "rewrite":
+                    return await rewrite(app, msgspec.convert(body, Rewrite))
                 answer = await app.call(msgspec.convert(body, METHODS[method]), "cli")
             finally:
                 await app.settle()

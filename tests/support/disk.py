@@ -54,6 +54,11 @@ def _bytes_of(path):
             return mapped[:]
 
 
+def content_of(path):
+    """Decompressed if need be."""
+    return _content(os.fspath(path))
+
+
 def _content(path):
     data = _bytes_of(path)
     if not path.endswith(".zstd"):
