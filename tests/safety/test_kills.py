@@ -8,7 +8,8 @@ import signal
 import pytest
 
 from tests.safety import scenes
-from tests.safety.scenes import BROKEN, DONE, KILLED, SCENES, begin, ending_of, judge, stage
+from tests.safety.scenes import BROKEN, DONE, KILLED, SCENES, Scene, begin, ending_of, judge, stage
+from tests.safety.world import CHILD, HEAD
 
 pytestmark = pytest.mark.skipif(not scenes.CAN_PLAY, reason="it needs fork and /dev/shm")
 
@@ -75,3 +76,22 @@ def test_a_kill_at_any_step_leaves_each_family_whole_or_gone(name, apart, tmp_pa
 def test_a_disk_error_at_any_step_loses_nothing_and_is_never_a_success(name, apart, tmp_path):
     results = at_every_step(name, apart, fail, {"sqlite", "mkdir", "rmdir"}, tmp_path)
     assert any(ending != DONE for ending, _ in results)
+
+
+@pytest.mark.parametrize("call", ["delete", "purgeBin"])
+def test_a_subagents_own_entry_shares_its_parents_fate_after_a_kill(call, tmp_path):
+    binned = [CHILD, HEAD] if call == "purgeBin" else [CHILD]
+    body = {"sessionIds": [HEAD]} if call == "purgeBin" else {"sessionId": HEAD}
+    scene = Scene((call, body), {}, [("moveToBin", {"sessionId": each}) for each in binned])
+    survivors = set()
+    with stage(apart=False) as fresh_world, (tmp_path / "where").open("wb", buffering=0) as note:
+        for number in itertools.count():
+            with fresh_world() as world:
+                before = at_step(number, kill, note, {"fsync", "mkdir", "rmdir", "sqlite"})
+                ending = ending_of(begin(world, scene, before))
+                scenes.restart(world)
+                logs = {path.parent.name for path in world.home.rglob("session.v4.*")}
+                survivors.add(frozenset(logs & {HEAD, CHILD}))
+            if ending != KILLED:
+                break
+    assert (ending, survivors) == (DONE, {frozenset({HEAD, CHILD}), frozenset()})

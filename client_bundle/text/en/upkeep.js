@@ -117,7 +117,7 @@ export default {
   'service.no-python': 'It needs Python 3.11 or newer, and none was found. Install Python (python.org) and retry, or use uv, which fetches one.',
   'service.install-failed': 'Its packages could not be installed. Check the network connection.',
   'service.crashed': 'It stopped unexpectedly.',
-  'service.version-mismatch': 'The plugin and the service are different versions. Restart DSH.',
+  'service.version-mismatch': 'The plugin and the service are different versions. Install it again, and restart DSH.',
   'service.output': 'Last output',
   'service.run': 'Run this in a terminal, then retry:',
 }
