@@ -35,16 +35,19 @@ class Workers:
 
     def run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
         """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
+        before = os.environ.get("PYTHONSAFEPATH", "")
+        os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder
         try:
             self._run(logs, done)
         except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
             log.warning("the index's workers ended early", error=error)
+        finally:
+            os.environ["PYTHONSAFEPATH"] = before
 
     def _run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
         import multiprocessing  # most commands can skip it
 
         context = multiprocessing.get_context("spawn")
-        os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder
         if sys.platform == "win32":
             windowless = Path(sys.base_exec_prefix, "pythonw.exe")
             context.set_executable(str(windowless) if windowless.exists() else sys.executable)

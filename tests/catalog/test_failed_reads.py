@@ -19,7 +19,7 @@ def failing(step, folder):
     function = getattr(*STEPS[step], open)
 
     def short_of_files(path, *arguments, **options):
-        if str(path).startswith(str(folder)):
+        if str(folder) in str(path):
             raise OSError(errno.EMFILE, os.strerror(errno.EMFILE), path)
         return function(path, *arguments, **options)
 

@@ -23,6 +23,12 @@ from tests.support.logs import append, prompt, reply, title, write_image, write_
 from tests.support.systems import WINDOWS
 
 
+@pytest.fixture
+def home(home):
+    """As the index spells it, which on Windows is the long way."""
+    return Home(Roots(str(home))).root
+
+
 def indexed(home):
     index = Index(Home(Roots(str(home))))
     index.read(logs_in(home))

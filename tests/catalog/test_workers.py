@@ -55,7 +55,7 @@ async def test_a_worker_that_dies_is_logged_and_its_work_is_done(root, home, log
 
 
 async def test_workers_have_low_priority_and_end_with_a_killed_parent(home, log):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with psutil.Popen(
         [sys.executable, "-c", PARENT, home, log], cwd=REPOSITORY, **pipes
     ) as started:
@@ -74,3 +74,10 @@ async def test_workers_have_low_priority_and_end_with_a_killed_parent(home, log)
             return True
 
     await eventually(has_ended)
+
+
+def test_workers_import_nothing_from_the_current_folder(root, home, log, monkeypatch):
+    (root / "multiprocessing.py").write_text("open('imported', 'w')")
+    monkeypatch.chdir(root)
+    index.Index(Home(Roots(str(home)))).read([Log.of(str(log), log.stat())])
+    assert not (root / "imported").exists()
