@@ -21,15 +21,11 @@ from tests.support.disk import files_holding, marks
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
-FROM_BEFORE = reminder(sessionId="session-from-before")
-
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def host(tmp_path_factory):
-    """Without the product, on a home whose reminders 0.2.1 wrote."""
-    root = tmp_path_factory.mktemp("bare")
-    write_reminders(root / "home", 1, FROM_BEFORE)
-    async with running_host(root, **dressed_as("0.2.3")) as running:
+    """Without the product."""
+    async with running_host(tmp_path_factory.mktemp("bare"), **dressed_as("0.2.3")) as running:
         yield running
 
 
@@ -45,11 +41,14 @@ async def test_the_adapter_finds_the_later_members(host):
     assert {path: await order(host, "typeOf", path=path) for path in expected} == expected
 
 
-async def test_an_old_file_is_read_and_then_holds_both_shapes(host):
-    assert await activity(host, "session-from-before") == ["schedule"]
-    assert reminders_file(host.home)["unit"]["version"] == 1
-    rows = {id_of(FROM_BEFORE): FROM_BEFORE} | await plant(host, reminder(target=aimed_at("any")))
-    assert (reminders_file(host.home)["unit"]["version"], stored(host, rows)) == (2, rows)
+async def test_an_old_file_is_read_and_then_holds_both_shapes(root, home):
+    old = reminder(sessionId="session-from-before")
+    write_reminders(home, 1, old)
+    async with running_host(root, **dressed_as("0.2.3")) as host:
+        assert await activity(host, "session-from-before") == ["schedule"]
+        assert reminders_file(home)["unit"]["version"] == 1
+        rows = {id_of(old): old} | await plant(host, reminder(target=aimed_at("any")))
+        assert (reminders_file(home)["unit"]["version"], stored(host, rows)) == (2, rows)
 
 
 async def test_a_stop_deletes_only_active_reminders(host):
