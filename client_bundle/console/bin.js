@@ -51,10 +51,14 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
     key: entry.entryId,
     sessionId: entry.sessionId,
     name: nameOf(entry),
+    badges: entry.damage && h(ui.Tag, { tone: 'warning' }, t('bin.damaged')),
     facts: [
-      h('time', { title: moment(entry.deletedAt) }, t(`bin.by.${entry.deletedBy}`, { when: ago(entry.deletedAt) })),
+      // Who deleted it, and when, was in the record.
+      entry.damage
+        ? t('bin.damaged.about')
+        : h('time', { title: moment(entry.deletedAt) }, t(`bin.by.${entry.deletedBy}`, { when: ago(entry.deletedAt) })),
       daysLeft(entry.expiresAt),
-      entry.workspace ?? t('ungrouped'),
+      entry.workspace ?? (!entry.damage && t('ungrouped')),
       size(entry.bytes),
       followersText(entry),
     ],

@@ -18,7 +18,8 @@ export const ConfirmButton = ({ label, onClick, danger, disabled, busy }) => h(u
   className: danger ? 'sb-danger' : undefined,
   icon: busy ? h(ui.StateDot, { state: 'ongoing' }) : undefined,
   disabled: disabled || busy,
-  onClick,
+  // The second half of a double click must not answer a question that the first half raised.
+  onClick: (/** @type {import('react').MouseEvent} */ event) => event.detail < 2 && onClick(),
 }, label)
 
 /**

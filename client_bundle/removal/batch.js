@@ -1,17 +1,18 @@
 // Acting on many sessions: the question, the job's progress, and what came of it.
 /** @import { Store } from '../../types/client.js' */
 import { leaveSession, shownSession } from '../dsh/navigation.js'
-import { Fragment, createStore, dsh, h, ui, useStore } from '../dsh/runtime.js'
-import { Facts, Fold, Progress, longList, twoLines } from '../parts/basics.js'
+import { createStore, h, ui, useStore } from '../dsh/runtime.js'
+import { Progress } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
 import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showProblem, showResult } from '../parts/overlays.js'
-import { Callout, Notices, Pending, ProblemView } from '../parts/problems.js'
+import { Notices, ProblemView } from '../parts/problems.js'
 import { asProblem, call } from '../service/call.js'
 import { announceChange } from '../service/changes.js'
 import { size } from '../text/format.js'
-import { explain, t } from '../text/translate.js'
-import { attachmentsText, binPromise, briefList, useKeeping, useTick } from './choices.js'
+import { t } from '../text/translate.js'
+import { binPromise, useKeeping } from './choices.js'
+import { PlanDialog, failureList, isPlanChanged, planOfMany } from './plan.js'
 
 /** @typedef {'delete' | 'moveToBin'} Removal */
 
@@ -21,7 +22,7 @@ import { attachmentsText, binPromise, briefList, useKeeping, useTick } from './c
  * @param {() => void} [onStart]
  */
 export const askToRemove = (action, sessionIds, onStart) =>
-  void openDialog(PlanDialog, { action, sessionIds, onStart })
+  void openDialog(BatchDialog, { action, sessionIds, onStart })
 
 /** Start a job that needs no question. @param {Api.StartBatch} request */
 export const runBatch = (request) => void startBatch(request).catch(showProblem)
@@ -49,13 +50,23 @@ async function follow(request, jobId) {
       progress.set(job)
     }
     hideProgress()
-    if (job.failed.length > 0 || job.cancelled) openDialog(SummaryDialog, { request, job })
-    else showResult(outcome(job), job, undoOf(job))
+    report(request, job)
   } catch (error) {
     hideProgress()
     openDialog(LostDialog, { request, job: progress?.getSnapshot(), problem: asProblem(error) })
   }
   announceChange()
+}
+
+/**
+ * @param {Api.StartBatch} request
+ * @param {Api.JobState} job
+ */
+function report(request, job) {
+  const { failed, succeeded } = job
+  if (job.cancelled || !failed.every(isPlanChanged)) return void openDialog(SummaryDialog, { request, job })
+  if (succeeded.length > 0 || failed.length === 0) showResult(outcome(job), job, undoOf(job))
+  if (failed.length > 0) retry({ ...request, sessionIds: failed.map((failure) => failure.sessionId) }, failed[0])
 }
 
 /** @param {Api.JobState} job */
@@ -66,63 +77,43 @@ const undoOf = ({ action, succeeded }) => action === 'moveToBin' && succeeded.le
   ? [{ label: t('undo'), onClick: () => runBatch({ action: 'restore', sessionIds: succeeded }) }]
   : []
 
-/** A removal is planned and asked about afresh. @param {Api.StartBatch} request */
-function retry(request) {
+/**
+ * A removal is planned and asked about afresh.
+ * @param {Api.StartBatch} request
+ * @param {Api.Notice} [refusal]
+ */
+function retry(request, refusal) {
   const { action, sessionIds } = request
-  if (action === 'delete' || action === 'moveToBin') openDialog(PlanDialog, { action, sessionIds, earlier: request })
+  if (action === 'delete' || action === 'moveToBin') openDialog(BatchDialog, { action, sessionIds, earlier: request, refusal })
   else runBatch(request)
 }
 
-/** @param {Api.Failure[]} failures */
-const failureList = (failures) => longList(failures, (failure) => twoLines(
-  dsh.sessions.list.getSnapshot().byId[failure.sessionId]?.displayTitle ?? failure.sessionId, explain(failure)))
-
-/** @param {{ action: Removal, sessionIds: string[], earlier?: Api.StartBatch, onStart?(): void, close(): void }} props */
-function PlanDialog({ action, sessionIds, earlier, onStart, close }) {
+/**
+ * @param {object} props
+ * @param {Removal} props.action
+ * @param {string[]} props.sessionIds
+ * @param {Api.StartBatch} [props.earlier]
+ * @param {Api.Notice} [props.refusal]
+ * @param {() => void} [props.onStart]
+ * @param {() => void} props.close
+ */
+function BatchDialog({ action, sessionIds, earlier, refusal, onStart, close }) {
   const start = useAction()
-  const answer = useAnswer('planBatch', { sessionIds }, { live: false })
+  const { keeping, options } = useKeeping(earlier)
+  const answer = useAnswer('planBatch', { sessionIds, action, ...keeping }, { live: false })
   const plan = answer.value
-  const [interrupt, interruptTick] = useTick()
-  const [understood, understoodTick] = useTick()
-  const { keeping, options } = useKeeping(plan?.subagents ?? 0, plan?.attachments, earlier)
   const permanent = action === 'delete'
-  const running = plan?.running ?? 0
-  const twice = permanent && plan?.confirmTwice
-  const kind = permanent ? 'delete' : 'bin'
-  return h(Dialog, {
-    title: t(`bulk.${kind}Title`, { n: plan?.count ?? sessionIds.length }),
-    description: plan && (permanent ? t('bulk.promise') : binPromise(plan.binDays)),
-    close,
-    confirm: {
-      label: t(running > 0 ? `${kind}.stopAnd` : `action.${kind}`),
-      danger: permanent,
-      busy: start.busy,
-      disabled: !plan?.count || (running > 0 && !interrupt) || (twice && !understood),
-      onClick: () => plan && start.run(async () => {
-        const planned = plan.items.map((item) => item.sessionId)
-        await startBatch({ action, sessionIds: planned, force: interrupt, ...(permanent && keeping) })
-        close()
-        onStart?.()
-      }),
+  const frame = { permanent, count: plan?.count ?? sessionIds.length, answer, action: start, refusal, close }
+  if (!plan) return h(PlanDialog, frame)
+  return h(PlanDialog, {
+    ...frame,
+    promise: permanent ? t('bulk.promise') : binPromise(plan.binDays),
+    plan: planOfMany(plan),
+    async carryOut(consent) {
+      await startBatch({ action, sessionIds: plan.items.map((item) => item.sessionId), ...consent, ...keeping })
+      onStart?.()
     },
-    pinned: h(Fragment, null,
-      running > 0 && interruptTick(t('bulk.runningTick', { n: running })),
-      twice && understoodTick(t('bulk.undoneTick')),
-      h(ProblemView, start)),
-  },
-  h(Pending, { answer }),
-  plan && h(Fragment, null,
-    h(Facts, { rows: [
-      [t('fact.size'), size(plan.bytes)],
-      [t('fact.subagents'), plan.subagents > 0 && plan.subagents.toLocaleString()],
-      [t('fact.sides'), plan.sideConversations > 0 && plan.sideConversations.toLocaleString()],
-      [t('fact.attachments'), permanent && attachmentsText(plan.attachments)],
-    ] }),
-    plan.pinned > 0 && h(Callout, { tone: 'warning' }, t('bulk.pinned', { n: plan.pinned })),
-    plan.refused.length > 0 && h(Callout, { tone: 'warning' },
-      t('bulk.refused', { n: plan.refused.length }), failureList(plan.refused)),
-    h(Fold, { summary: t('count.sessions', { n: plan.count }), open: plan.count <= 5 }, briefList(plan.items)),
-    permanent && options))
+  }, permanent && options(plan.subagents > 0, plan.attachments))
 }
 
 /** @param {{ progress: Store<Api.JobState>, close(): void }} props */

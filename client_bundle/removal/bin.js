@@ -1,14 +1,13 @@
 // Taking things out of the bin: back, or for good.
 import { h } from '../dsh/runtime.js'
-import { Waiting, longList, twoLines } from '../parts/basics.js'
-import { Dialog } from '../parts/dialog.js'
-import { useAction } from '../parts/hooks.js'
+import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showProblem, showResult, withBusyToast } from '../parts/overlays.js'
-import { ProblemView } from '../parts/problems.js'
-import { call } from '../service/call.js'
+import { asProblem, call } from '../service/call.js'
 import { announceChange } from '../service/changes.js'
-import { joinFacts, nameOf, shorten, size } from '../text/format.js'
+import { nameOf, shorten, size } from '../text/format.js'
 import { t } from '../text/translate.js'
+import { PlanDialog, isPlanChanged, planOfMany } from './plan.js'
+import { binnedAmong } from './what-goes.js'
 
 /** @param {Pick<Api.BinItem, 'sessionId' | 'title' | 'firstPrompt'> & { entryId: string | null }} entry */
 export async function restore(entry) {
@@ -22,34 +21,40 @@ export async function restore(entry) {
 const showPurged = (result) => showResult(
   t(result.purged.length > 0 ? 'purge.done' : 'purge.nothing', { size: size(result.freedBytes) }), result)
 
+/** Expired entries need no question, unless others would be erased with them. */
 export async function purgeExpired() {
-  await withBusyToast(t('job.delete'), call('purgeBin', { expired: true })).then(showPurged, showProblem)
+  const choice = { expired: true }
+  async function purge() {
+    const { items, fingerprint } = await call('planPurge', choice)
+    if (binnedAmong(items).length > 0) openDialog(PurgeDialog, { choice })
+    else showPurged(await call('purgeBin', { ...choice, fingerprint }))
+  }
+  await withBusyToast(t('job.delete'), purge()).catch((error) => {
+    const refusal = asProblem(error)
+    if (isPlanChanged(refusal)) openDialog(PurgeDialog, { choice, refusal })
+    else showProblem(error)
+  })
   announceChange()
 }
 
 /**
- * Only the entries that the dialog lists are erased, whatever has reached the bin since.
+ * The entries are named one by one, so that what reaches the bin meanwhile is not among them.
  * @param {Api.BinItem[]} entries
  */
-export const askToPurge = (entries) => void openDialog(PurgeDialog, { entries })
+export const askToPurge = (entries) =>
+  void openDialog(PurgeDialog, { choice: { entryIds: entries.map((entry) => entry.entryId) } })
 
-/** @param {{ entries: Api.BinItem[], close(): void }} props */
-function PurgeDialog({ entries, close }) {
+/** @param {{ choice: Api.PlanPurge, refusal?: Api.Notice, close(): void }} props */
+function PurgeDialog({ choice, refusal, close }) {
   const action = useAction()
-  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, 0)
-  return h(Dialog, {
-    title: t('bulk.deleteTitle', { n: entries.length }),
-    description: t('purge.promise', { size: size(bytes) }),
-    close,
-    confirm: {
-      label: t('action.delete'),
-      danger: true,
-      busy: action.busy,
-      onClick: () => action.run(async () => {
-        showPurged(await call('purgeBin', { entryIds: entries.map((entry) => entry.entryId) }))
-        close()
-      }),
-    },
-    pinned: action.busy ? h(Waiting, { label: t('job.delete') }) : h(ProblemView, action),
-  }, longList(entries, (entry) => twoLines(nameOf(entry), joinFacts(entry.workspace, size(entry.bytes)))))
+  const answer = useAnswer('planPurge', choice, { live: false })
+  const plan = answer.value
+  const frame = { permanent: true, count: plan?.count ?? choice.entryIds?.length ?? 0, answer, action, refusal, close }
+  if (!plan?.count) return h(PlanDialog, { ...frame, nothingLeft: plan && t('purge.nothing') })
+  return h(PlanDialog, {
+    ...frame,
+    promise: t('purge.promise', { size: size(plan.bytes) }),
+    plan: planOfMany(plan),
+    carryOut: ({ fingerprint }) => call('purgeBin', { ...choice, fingerprint }).then(showPurged),
+  })
 }

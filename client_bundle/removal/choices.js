@@ -1,43 +1,38 @@
-// What the dialogs for one session and for many have in common.
+// What the dialogs for one session and for many have in common, beside the plan.
 import { h, ui, useState } from '../dsh/runtime.js'
-import { Fold, box, longList, twoLines } from '../parts/basics.js'
-import { DAY, date, joinFacts, moment, nameOf, size } from '../text/format.js'
+import { Fold, box } from '../parts/basics.js'
+import { DAY, date } from '../text/format.js'
 import { t } from '../text/translate.js'
 
-/** A box to tick, and how to draw it. @returns {[boolean, (label: string) => View]} */
-export function useTick(initial = false) {
-  const [checked, onChange] = useState(initial)
-  return [checked, (label) => h(ui.Checkbox, { checked, onChange, label, className: 'sb-tick' })]
-}
+/** @type {(label: string, checked: boolean, onChange: (checked: boolean) => void) => View} */
+export const tick = (label, checked, onChange) => h(ui.Checkbox, { checked, onChange, label, className: 'sb-tick' })
 
 /**
- * "More options" of a permanent delete.
- * @param {number} subagents
- * @param {Api.Tally | null | undefined} attachments Null while they are not yet counted.
+ * "More options" of a permanent delete. They are part of what is planned.
  * @param {Api.StartBatch} [earlier] The attempt that is being retried.
  */
-export function useKeeping(subagents, attachments, earlier) {
-  const [keepSubagents, subagentsTick] = useTick(earlier?.keepSubagents)
-  const [keepAttachments, attachmentsTick] = useTick(earlier?.keepAttachments)
-  const mayHaveAttachments = attachments?.count !== 0
-  const options = (subagents > 0 || mayHaveAttachments) && h(Fold, { summary: t('keep.more') }, box('stack',
-    subagents > 0 && subagentsTick(t('keep.subagents')),
-    mayHaveAttachments && attachmentsTick(t('keep.attachments'))))
+export function useKeeping(earlier) {
+  const [keepSubagents, setSubagents] = useState(earlier?.keepSubagents ?? false)
+  const [keepAttachments, setAttachments] = useState(earlier?.keepAttachments ?? false)
+  // What is kept has left the plan, and its tick must not leave with it.
+  const [offered, setOffered] = useState({ subagents: keepSubagents, attachments: keepAttachments })
+  /** @type {(hasSubagents: boolean, attachments: Api.Tally | null) => Child} */
+  function options(hasSubagents, attachments) {
+    const now = { subagents: offered.subagents || hasSubagents, attachments: offered.attachments || attachments?.count !== 0 }
+    /** @type {(set: (checked: boolean) => void) => (checked: boolean) => void} */
+    const change = (set) => (checked) => {
+      setOffered(now)
+      set(checked)
+    }
+    const open = earlier?.keepSubagents || earlier?.keepAttachments
+    return (now.subagents || now.attachments) && h(Fold, { summary: t('keep.more'), open }, box('stack',
+      now.subagents && tick(t('keep.subagents'), keepSubagents, change(setSubagents)),
+      now.attachments && tick(t('keep.attachments'), keepAttachments, change(setAttachments))))
+  }
   return { keeping: { keepSubagents, keepAttachments }, options }
-}
-
-/** @param {Api.Tally | null} tally */
-export function attachmentsText(tally) {
-  if (!tally) return t('fact.attachmentsPending')
-  return tally.count > 0 && t('fact.attachmentsValue', { n: tally.count, size: size(tally.bytes) })
 }
 
 /** @param {number | null} days */
 export const binPromise = (days) => days === null
   ? t('bin.keptForever')
   : t('bin.keptUntil', { n: days, date: date(Date.now() + days * DAY) })
-
-/** @param {Api.Brief[]} sessions */
-export const briefList = (sessions) => longList(sessions, (session) => twoLines(
-  nameOf(session),
-  joinFacts(moment(session.createdAt), size(session.bytes), session.title && session.firstPrompt)))

@@ -1,16 +1,17 @@
 // Removing one session: to the bin, usually without a question, or for good after one.
-import { Fragment, h } from '../dsh/runtime.js'
-import { Facts, Fold, longList, span, twoLines } from '../parts/basics.js'
-import { Dialog } from '../parts/dialog.js'
+import { h } from '../dsh/runtime.js'
+import { Fold, longList, span, twoLines } from '../parts/basics.js'
 import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showResult, withBusyToast } from '../parts/overlays.js'
-import { Callout, Notices, Pending, ProblemView } from '../parts/problems.js'
+import { Callout } from '../parts/problems.js'
 import { asProblem, call } from '../service/call.js'
 import { announceChange } from '../service/changes.js'
 import { joinFacts, moment, nameOf, shorten, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { restore } from './bin.js'
-import { attachmentsText, binPromise, briefList, useKeeping, useTick } from './choices.js'
+import { binPromise, useKeeping } from './choices.js'
+import { PlanDialog } from './plan.js'
+import { briefList } from './what-goes.js'
 
 /** @param {string} sessionId */
 export const askToDelete = (sessionId) => void openDialog(SessionDialog, { sessionId, permanent: true })
@@ -19,19 +20,19 @@ export const askToDelete = (sessionId) => void openDialog(SessionDialog, { sessi
 export async function moveToBin(sessionId) {
   const ask = (/** @type {Api.Notice | undefined} */ refusal) =>
     openDialog(SessionDialog, { sessionId, permanent: false, refusal })
-  const probed = await withBusyToast(t('loading'), call('probe', { sessionId })).catch(() => null)
+  const probed = await withBusyToast(t('loading'), call('probe', { sessionId, action: 'moveToBin' })).catch(() => null)
   if (!probed || probed.confirmBin) return void ask(undefined)
-  await withBusyToast(t('job.moveToBin'), bin(probed, false)).catch((error) => ask(asProblem(error)))
+  const { fingerprint } = probed
+  await withBusyToast(t('job.moveToBin'), bin(probed, { fingerprint })).catch((error) => ask(asProblem(error)))
   announceChange()
 }
 
 /**
  * @param {Api.Probed} session
- * @param {boolean} force
+ * @param {Omit<Api.MoveToBin, 'sessionId'>} options
  */
-async function bin(session, force) {
-  const { sessionId } = session
-  const result = await call('moveToBin', { sessionId, force })
+async function bin(session, options) {
+  const result = await call('moveToBin', { sessionId: session.sessionId, ...options })
   if (!result.moved) return showResult(t('delete.gone'), result)
   const undo = { label: t('undo'), onClick: () => restore({ ...session, entryId: result.entryId }) }
   showResult(t('bin.moved', { name: shorten(nameOf(session)) }), result, [undo])
@@ -47,39 +48,41 @@ async function erase(session, options) {
   showResult(t(result.deleted ? 'delete.done' : 'delete.gone', values), result)
 }
 
-/** @param {Api.Probed} session @param {Api.Descendant['kind']} kind */
-const ofKind = (session, kind) => session.descendants.filter((each) => each.kind === kind)
+/** @param {{ firstPrompt: string | null }} session */
+const promptOf = ({ firstPrompt }) => firstPrompt ? span('clamp', firstPrompt) : span('note', t('fact.noPrompt'))
 
-/** @param {{ session: Api.Probed, permanent: boolean }} props */
-function WhatGoes({ session, permanent }) {
-  const { descendants, forks, sameTitle, reminders } = session
-  const [subagents, sides] = [ofKind(session, 'subagent'), ofKind(session, 'side')]
-  const prompt = (/** @type {{ firstPrompt: string | null }} */ { firstPrompt }) =>
-    firstPrompt ? span('clamp', firstPrompt) : span('note', t('fact.noPrompt'))
-  return h(Fragment, null,
-    h('h3', { className: 'sb-subject sb-clamp' }, nameOf(session)),
-    h(Facts, { rows: [
-      [t('fact.id'), h('code', null, session.sessionId)],
-      [t('fact.firstPrompt'), prompt(session)],
-      [t('fact.cwd'), session.cwd],
-      [t('fact.workspace'), session.workspace?.title ?? t('ungrouped')],
-      [t('fact.created'), session.createdAt ? moment(session.createdAt) : null],
-      [t('fact.size'), descendants.length > 0
-        ? t(sides.length > 0 ? 'fact.sizeWithAll' : 'fact.sizeWithSubagents', { size: size(session.totalBytes) })
-        : size(session.totalBytes)],
-      [t('fact.attachments'), permanent && attachmentsText(session.attachments)],
-    ] }),
-    sameTitle.length > 0 && h(Callout, { tone: 'warning' },
-      t('delete.sameTitle', { n: sameTitle.length }),
-      longList(sameTitle, (other) => twoLines(prompt(other), joinFacts(moment(other.createdAt), size(other.bytes))))),
-    h(Notices, { notices: session.warnings }),
-    subagents.length > 0 && h(Fold, { summary: t('delete.subagents', { n: subagents.length }) }, briefList(subagents)),
-    sides.length > 0 && h(Fold, { summary: t('delete.sides', { n: sides.length }), open: true }, briefList(sides)),
-    forks.length > 0 && h(Fold, { summary: t('delete.forks', { n: forks.length }) }, briefList(forks)),
-    reminders.length > 0 && h(Fold, { summary: t('delete.reminders', { n: reminders.length }), open: true },
-      longList(reminders, ({ title, scheduledAt, active }) =>
-        twoLines(title, joinFacts(moment(scheduledAt), !active && t('delete.reminderOver'))))))
+/** @param {Api.Probed} session */
+function sizeOf({ descendants, totalBytes }) {
+  if (descendants.length === 0) return size(totalBytes)
+  const hasSides = descendants.some(({ kind }) => kind === 'side')
+  return t(hasSides ? 'fact.sizeWithAll' : 'fact.sizeWithSubagents', { size: size(totalBytes) })
 }
+
+/**
+ * @param {Api.Probed} session
+ * @returns {import('./plan.js').Plan}
+ */
+const planOf = (session) => ({
+  families: [session],
+  facts: [
+    [t('fact.id'), h('code', null, session.sessionId)],
+    [t('fact.firstPrompt'), promptOf(session)],
+    [t('fact.cwd'), session.cwd],
+    [t('fact.workspace'), session.workspace?.title ?? t('ungrouped')],
+    [t('fact.created'), session.createdAt ? moment(session.createdAt) : null],
+    [t('fact.size'), sizeOf(session)],
+  ],
+  attachments: session.attachments,
+  temp: session.traces.find(({ kind }) => kind === 'temp'),
+  warnings: session.warnings,
+  cautions: session.sameTitle.length > 0 && h(Callout, { tone: 'warning' },
+    t('delete.sameTitle', { n: session.sameTitle.length }),
+    longList(session.sameTitle, (other) => twoLines(promptOf(other), joinFacts(moment(other.createdAt), size(other.bytes))))),
+  fingerprint: session.fingerprint,
+  blockers: session.blockers,
+  possible: session.blockers.length === 0 || session.canStop,
+  stopTick: session.canStop && t('delete.stopTick'),
+})
 
 /** @param {Api.Probed} session */
 const isCounted = (session) => !session.exists || session.attachments !== null
@@ -87,37 +90,21 @@ const isCounted = (session) => !session.exists || session.attachments !== null
 /** @param {{ sessionId: string, permanent: boolean, refusal?: Api.Notice, close(): void }} props */
 function SessionDialog({ sessionId, permanent, refusal, close }) {
   const action = useAction()
-  const probe = useAnswer('probe', action.busy ? null : { sessionId }, { complete: isCounted })
-  const session = probe.value?.exists ? probe.value : undefined
-  const [agreed, stopTick] = useTick()
-  const { keeping, options } = useKeeping(session ? ofKind(session, 'subagent').length : 0, session?.attachments)
+  const { keeping, options } = useKeeping()
+  /** @type {Api.Probe} */
+  const request = { sessionId, action: permanent ? 'delete' : 'moveToBin', ...keeping }
+  const answer = useAnswer('probe', action.busy ? null : request, { complete: isCounted })
+  const session = answer.value
+  const frame = { permanent, answer, action, refusal, close }
+  if (!session?.exists) return h(PlanDialog, { ...frame, nothingLeft: session && t('delete.gone') })
 
-  const blockers = session?.blockers ?? []
-  const mustStop = blockers.length > 0 && Boolean(session?.canStop)
-  const force = mustStop && agreed
-  const kind = permanent ? 'delete' : 'bin'
-  const gone = probe.value && !session
-  return h(Dialog, {
-    title: t(`${kind}.title`),
-    description: session && (permanent ? t('delete.promise') : binPromise(session.binDays)),
-    close,
-    confirm: !gone && {
-      label: t(mustStop ? `${kind}.stopAnd` : `action.${kind}`),
-      danger: permanent,
-      busy: action.busy,
-      disabled: !session || (blockers.length > 0 && !force),
-      onClick: () => session && action.run(async () => {
-        await (permanent ? erase(session, { force, ...keeping }) : bin(session, force))
-        close()
-      }),
-    },
-    pinned: session && h(Fragment, null,
-      h(Notices, { notices: blockers, tone: mustStop ? 'warning' : 'error' }),
-      mustStop && stopTick(t('delete.stopTick')),
-      h(ProblemView, { problem: action.problem ?? (action.busy ? undefined : refusal), dismiss: action.dismiss })),
+  const { forks, descendants, attachments } = session
+  return h(PlanDialog, {
+    ...frame,
+    promise: permanent ? t('delete.promise') : binPromise(session.binDays),
+    plan: planOf(session),
+    carryOut: (consent) => permanent ? erase(session, { ...consent, ...keeping }) : bin(session, consent),
   },
-  h(Pending, { answer: probe }),
-  gone && h(Callout, null, t('delete.gone')),
-  session && h(WhatGoes, { session, permanent }),
-  session && permanent && options)
+  forks.length > 0 && h(Fold, { summary: t('delete.forks', { n: forks.length }) }, briefList(forks)),
+  permanent && options(descendants.some(({ kind }) => kind === 'subagent'), attachments))
 }

@@ -5,7 +5,7 @@
 
 const USUAL_SECONDS = 30
 /** These wait for the whole index, or work through many files. @type {Partial<Record<Method, number>>} */
-const SECONDS = { cleanupJunk: 300, export: 300, purgeBin: 300, selectAll: 300, planBatch: 120 }
+const SECONDS = { cleanupJunk: 300, export: 300, purgeBin: 300, selectAll: 300, planBatch: 120, planPurge: 120 }
 
 /** A refusal by the service, or the lack of an answer. */
 export class Problem extends Error {

@@ -6,7 +6,7 @@ import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showToast } from '../parts/overlays.js'
 import { Callout, Pending, ProblemView } from '../parts/problems.js'
 import { purgeExpired } from '../removal/bin.js'
-import { briefList } from '../removal/choices.js'
+import { briefList } from '../removal/what-goes.js'
 import { call } from '../service/call.js'
 import { explain, t } from '../text/translate.js'
 

@@ -61,7 +61,14 @@ export function explain({ code, message, details }) {
   if (!needed.every((name) => name in details)) return message
   const values = Object.entries(details).map(([name, value]) =>
     [name, [value].flat().map((each) => detailText(name, String(each))).join(t('listGap'))])
-  return tOr(code, message, Object.fromEntries(values))
+  return tOr(code, message, Object.fromEntries(values)) + workText(details.work)
+}
+
+/** What kinds of work a refusal is about, where it says so. @param {unknown} work */
+function workText(work) {
+  if (!Array.isArray(work) || work.length === 0) return ''
+  const kinds = work.map((kind) => detailText('running', kind)).join(t('listGap'))
+  return t('sentenceGap') + t('running.list', { work: kinds })
 }
 
 /**

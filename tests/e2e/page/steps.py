@@ -1,16 +1,21 @@
 """What a user does in the page, in words that the tests share."""
 
 import asyncio
+import shlex
+import sys
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
+import psutil
 from playwright.async_api import Locator, Page, Response, Route, expect
 
 from tests.rig.host import WAIT_SECONDS, Host
-from tests.rig.model import Hang, Json
+from tests.rig.model import Call, Hang, Json
 from tests.rig.page import open_page, open_session_menu, session_row
+from tests.support.disk import files_holding
 
 METHODS = "**/api/session-maintenance/"
 REFUSED = [r"status of (409|503)"]  # Chromium logs every refusal as an error
@@ -45,6 +50,48 @@ async def keep_busy(host: Host, session: str) -> Hang:
     await host.prompt(session, trigger, wait=False)
     await asyncio.wait_for(hang.reached.wait(), WAIT_SECONDS)
     return hang
+
+
+async def add_subagent(host: Host, session: str, title: str) -> str:
+    async def below() -> set[str]:
+        probed = await host.call("probe", sessionId=session)
+        return {each["sessionId"] for each in probed["descendants"]}
+
+    before, trigger = await below(), f"#{uuid.uuid4().hex}"
+    host.model.script(trigger, Call("subagent", {"description": title, "prompt": title}))
+    await host.prompt(session, trigger)
+    (child,) = await below() - before
+
+    async def has_settled() -> bool:
+        """The subagent's end wakes its parent once more."""
+        is_told = files_holding("subagent-settled", host.session_dir(session))
+        return bool(is_told) and not (await host.call("probe", sessionId=session))["blockers"]
+
+    await eventually(has_settled)
+    return child
+
+
+async def run_in_terminal(host: Host, session: str) -> psutil.Process:
+    """Start a command that does not end, in a new tab of the session's Terminal."""
+    name, command = uuid.uuid4().hex, [Path(sys.executable).as_posix(), "-c", "input()"]
+    command.append(name)  # to know its process by
+
+    async def find() -> psutil.Process | None:
+        for process in psutil.Process(host.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if process.cmdline()[-1:] == [name]:
+                    return process
+        return None
+
+    await host.rpc("terminal/create", agentId=session, request={"id": name, "cols": 80, "rows": 24})
+    async with host.http.ws_connect("/api/remote.mux") as socket:
+        opening = {"type": "open", "streamId": name, "endpoint": "terminal/attach"}
+        await socket.send_json({**opening, "payload": {"args": {"agentId": session, "id": name}}})
+        await socket.receive()
+        typed = {"type": "write", "sequence": 1, "data": f"{shlex.join(command)}\r"}
+        await socket.send_json({"type": "item", "streamId": name, "value": typed})
+        await eventually(find)
+    return await find()
 
 
 def is_stored(host: Host, session: str) -> bool:
