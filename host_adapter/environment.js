@@ -12,7 +12,7 @@ function pick(names) {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => pattern.test(name)))
 }
 
-/** @param {Record<string, string | undefined>} [extra] */
-export const environment = (extra) => ({ ...pick(SYSTEM), PYTHONUTF8: '1', ...extra })
+/** glibc would give each thread a heap of its own, and keep them all. @param {Record<string, string | undefined>} [extra] */
+export const environment = (extra) => ({ ...pick(SYSTEM), PYTHONUTF8: '1', MALLOC_ARENA_MAX: '1', ...extra })
 
 export const pipSettings = () => pick(PIP)

@@ -57,6 +57,10 @@ def _families(
         if resident.owner:
             in_memory[resident.owner].append(resident.id)
 
+    unknown_rows, unread = (*registry.unknown, *reminders.unknown), defaultdict(list)
+    for each in (folder for folder in snapshot.faulty if folder.fault == "unread"):
+        unread[os.path.dirname(each.path)].append(_why_unread(home, each).notice)
+
     def session(session_id: str) -> Session:
         return Session(
             session_id,
@@ -65,7 +69,6 @@ def _families(
             records.of(session_id),
             reminders.of(session_id),
             registry.marks(session_id),
-            [row for row in (*registry.unknown, *reminders.unknown) if row.names(session_id)],
         )
 
     def follows(session_id: str) -> bool:
@@ -83,6 +86,10 @@ def _families(
             family = (head, *snapshot.descendants(head, in_memory, follows))
             item = Item(head, [session(each) for each in family if each not in taken])
             item.refusal = _refusal(home, snapshot, item)
+            rows = (row for row in unknown_rows if any(map(row.names, item.ids)))
+            item.warnings = [row.problem.notice for row in rows]
+            if folder := item.sessions[0].folder:  # one that is unread could be its subagent's
+                item.warnings += unread[os.path.dirname(folder.path)]
             taken.update(item.ids)
             items.append(item)
     return items

@@ -8,12 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from bridge.bin.entry import Entry
-from bridge.contract.base import Actor
+from bridge.contract.base import Actor, Notice
 from bridge.contract.errors import DescendantsActive, Problem, RunningWork
 from bridge.dsh.folders import Folder
 from bridge.dsh.host.base import Resident, Work
 from bridge.dsh.reminders import Task
-from bridge.dsh.stores import UnknownRow
 
 _TOKEN = 8  # characters of a fingerprint, for each effect
 
@@ -28,7 +27,6 @@ class Session:
     records: list[Path]
     reminders: dict[str, Task]
     is_marked: bool
-    unknown_rows: list[UnknownRow]  # they name it, and will stay
     work: Work = field(default_factory=Work)
     unsent_uploads: list[str] = field(default_factory=list)
 
@@ -55,6 +53,7 @@ class Item:
     entries: list[Entry] = field(default_factory=list)
     path: Path | None = None
     refusal: Problem | None = None
+    warnings: list[Notice] = field(default_factory=list)  # of what may be its, and will stay
 
     @property
     def ids(self) -> list[str]:

@@ -53,6 +53,7 @@ class Runner:
             changes = [Change(item, consent.actor, announce=announce) for item in run.plan.items]
             for change in changes:
                 change.error = stuck.get(change.item.id) or await run.blocker(change.item)
+                change.warnings += change.item.warnings
             if going := going_on(changes):
                 async with gated(self._host, going) as gate:
                     await run.carry_out(going, gate)

@@ -19,9 +19,6 @@ async def clear_traces(operation: Operation, changes: list[Change]) -> None:
     """Take the rows off the pages; then drop the marks, reminders and cache records."""
     home, host = operation.home, operation.host
     by_id = {each: change for change in changes for each in change.entry.ids}
-    for change in changes:
-        for row in (row for session in change.item.sessions for row in session.unknown_rows):
-            change.warn(row.problem)
     residents = await host.residents()
     if revived := [each for each in by_id if each in residents and by_id[each].is_gated]:
         await host.release(revived, even_if_running=True)

@@ -8,7 +8,6 @@ from typing import Any
 
 from bridge.bin.contents import Bin
 from bridge.catalog.catalog import Catalog
-from bridge.catalog.database import IndexLost
 from bridge.collect.collector import Collector
 from bridge.collect.leftover_collector import LeftoverCollector
 from bridge.contract.base import Actor, Answer, Request
@@ -136,10 +135,7 @@ class App:
         self._first_recovery = self._first_recovery or self.background.spawn(self._recover())
         if not isinstance(request, Diagnose):
             await asyncio.wait([self._first_recovery])
-        try:
-            return await self.reads[request.method()](request)
-        except IndexLost:  # it is being made again
-            return await self.reads[request.method()](request)
+        return await self.reads[request.method()](request)
 
     async def _recover(self) -> None:
         if await asyncio.to_thread(self._recovery.is_needed):

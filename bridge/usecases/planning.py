@@ -10,7 +10,7 @@ from bridge.bin.entry import Entry, Member
 from bridge.catalog.catalog import Catalog
 from bridge.catalog.references import own_uploads
 from bridge.catalog.snapshot import Snapshot
-from bridge.contract.base import Brief, Notice, Tally
+from bridge.contract.base import Brief, Tally
 from bridge.contract.errors import HomeShared, Problem, SessionNotFound
 from bridge.contract.removing import (
     BatchPlan,
@@ -74,7 +74,7 @@ class Planning:
             temp=self._temp(going),
             confirm_twice=len(items) > CONFIRM_TWICE_ABOVE,
             bin_days=self._bin_days(),
-            warnings=_warnings(going),
+            warnings=[each for item in going for each in item.warnings],
             fingerprint=plan.fingerprint,
         )
 
@@ -140,7 +140,7 @@ class Planning:
             queued_prompts=family.queued_prompts,
             attachments=self._uploads(plan, [item], overview),
             blockers=[each.notice for each in (*refusals, item.busy) if each],
-            warnings=_warnings([item]),
+            warnings=item.warnings,
             can_stop=bool(item.busy) and not refusals,
             confirm_bin=bool(item.busy or same_title or refusals),
             bin_days=self._bin_days(),
@@ -210,8 +210,3 @@ def _logs_of(items: list[Item]) -> set[str]:
     in_place = (n.folder.logs for item in items for n in item.sessions if n.folder)
     binned = (logs_of(n, member) for item in items for n in item.entries for member in n.members)
     return {log.path for logs in (*in_place, *binned) for log in logs}
-
-
-def _warnings(items: list[Item]) -> list[Notice]:
-    rows = (row for item in items for session in item.sessions for row in session.unknown_rows)
-    return [row.problem.notice for row in rows]

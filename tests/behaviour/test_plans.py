@@ -1,6 +1,7 @@
 """A plan shows all that will happen, and nothing else happens."""
 
 import asyncio
+import errno
 import json
 import threading
 
@@ -118,7 +119,7 @@ async def test_an_entry_with_a_spoilt_manifest_is_seen(family, home, service, sp
     spoil(home / "session-bridge/bin" / family / "manifest.json")
     (item,) = (await service.call("listBin"))["items"]
     assert (item["sessionId"], item["subagents"], item["expiresAt"]) == ("child", 1, None)
-    assert item["damage"] == "no-manifest"
+    assert (item["damage"], item["title"]) == ("no-manifest", "Child")
     await service.call(method, **({"sessionId": "child"} if method == "restore" else {"all": True}))
     logs = await asyncio.to_thread(files_holding, "quince", home / "sessions")
     assert (len(logs), await binned(service)) == (method == "restore", [])
@@ -161,3 +162,17 @@ async def test_a_change_goes_before_searches_that_wait(home, service, monkeypatc
     finally:
         may_end.set()
         await asyncio.gather(*searches)
+
+
+async def test_a_log_that_cannot_be_read_beside_a_deleted_one_is_named(home, service, monkeypatch):
+    def denied(path, *arguments):
+        if "locked" in path:
+            raise OSError(errno.EIO, "Input/output error", path)
+        return open(path, *arguments)
+
+    write_session(home, "parent", prompt("Hello"))
+    log = write_session(home, "locked", prompt("Count"), owner="parent")
+    monkeypatch.setattr("bridge.log.file.open", denied, raising=False)
+    (warning,) = (await service.call("delete", sessionId="parent", **FOR_GOOD))["warnings"]
+    assert (warning["code"], "locked" in warning["message"]) == ("home/disk-error", True)
+    assert log.exists()
