@@ -60,9 +60,16 @@ async def test_the_old_words_leave_the_index_and_the_new_ones_are_found(logs, ho
     await rewrite(service.app, Rewrite("s", "quokka", "numbat"))
     assert files_holding("quokka", home) == []
     await service.indexed()
-    assert [n["title"] for n in (await service.call("search", query="numbat"))["items"]][:1] == [
-        "On numbat"
-    ]
+    found = (await service.call("search", query="numbat"))["items"]
+    assert {row["sessionId"]: row["title"] for row in found}["s"] == "On numbat"
+
+
+async def test_a_plain_log_stays_plain(home, service):
+    packed = write_session(home, "s", prompt("quokka"))
+    (log := packed.with_suffix("")).write_bytes(content := content_of(packed))
+    packed.unlink()
+    await rewrite(service.app, Rewrite("s", "quokka", "numbat"))
+    assert log.read_bytes() == content.replace(b"quokka", b"numbat")
 
 
 @pytest.mark.parametrize(

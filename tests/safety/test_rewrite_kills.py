@@ -88,11 +88,11 @@ def test_a_break_at_any_step_leaves_the_family_old_or_new(scene, mishap, apart, 
     assert broken == ({True} if scene is SAME else {False, True})
 
 
-@pytest.mark.parametrize("apart", [False, True])
-def test_what_dsh_appends_between_a_kill_and_its_recovery_is_kept(apart, tmp_path):
+@pytest.mark.parametrize(("opened", "apart"), [(HEAD, False), (HEAD, True), (CHILD, False)])
+def test_what_dsh_appends_between_a_kill_and_its_recovery_is_kept(opened, apart, tmp_path):
     later, results = prompt("Carry on"), set()
     for world, old, _ in broken_off(ALTERED, kill, {"fsync", "mkdir", "sqlite"}, apart, tmp_path):
-        (current,) = world.home.glob(f"sessions/*/{HEAD}/session.v4.jsonl.zstd")
+        (current,) = world.home.glob(f"sessions/*/{opened}/session.v4.jsonl.zstd")
         append(current, later)
         carried_on = content_of(current)
         restart(world)
@@ -100,4 +100,6 @@ def test_what_dsh_appends_between_a_kill_and_its_recovery_is_kept(apart, tmp_pat
         assert carried_on.endswith(line(later))
         assert_nothing_else_changed(world, old)
         results.add(tuple(NEW.encode() in content for content, *_ in logs_of(world).values()))
-    assert results == {(False, False, False), (True, True, True)}
+    # The head is swapped first, so only its subagent can be left behind.
+    left_behind = {(True, True, False)} if opened == CHILD else set()
+    assert results == {(False, False, False), (True, True, True), *left_behind}
