@@ -129,7 +129,13 @@ class Entry:
             self.manifest = manifest
 
     def takes(self, entry_ids: list[str]) -> None:
-        self.rewrite(replace(self.manifest, takes_entries=entry_ids))
+        manifest = replace(self.manifest, takes_entries=entry_ids)
+        try:
+            self.rewrite(manifest)
+        except OSError as error:
+            if not files.is_full(error):
+                raise
+            self.manifest = manifest  # a purge makes room; a crash now leaves those in the bin
 
     def enter(self, stage: Stage) -> None:
         if stage != self.stage:

@@ -1,6 +1,5 @@
 """What every command shares: `--home`, `--json`, confirmation and the exit status."""
 
-import errno
 import functools
 import json
 import os
@@ -18,8 +17,9 @@ from bridge.cli.terminal import plain, print_json, warn
 from bridge.contract.base import Answer, Notice, Request
 from bridge.contract.browsing import List, ResolveIds
 from bridge.contract.envelope import Relayed, encode_error, encode_value
-from bridge.contract.errors import DiskError, HomeReadOnly, Problem
+from bridge.contract.errors import Problem
 from bridge.dsh.layout import Home
+from bridge.dsh.problems import as_problem
 
 T = TypeVar("T")
 
@@ -110,12 +110,6 @@ class Run:
             click.echo(f"{plain(notice.message)} [{notice.code}]", err=True)
 
 
-def _disk_problem(error: OSError) -> Problem:
-    if error.errno == errno.EROFS:
-        return HomeReadOnly(path=error.filename)
-    return DiskError(reason=error)
-
-
 def runs(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command its `Run`. The shared options may stand before its name or after it."""
 
@@ -134,7 +128,7 @@ def runs(command: Callable[..., None]) -> Callable[..., None]:
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects
         except OSError as error:
-            run.refuse(_disk_problem(error).notice)
+            run.refuse(as_problem(run.home, error).notice)
         except KeyboardInterrupt:
             click.echo(err=True)
             run.status = INTERRUPTED

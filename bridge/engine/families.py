@@ -18,7 +18,7 @@ from bridge.contract.errors import (
     UnsupportedFormat,
 )
 from bridge.dsh.folders import Folder, inspect
-from bridge.dsh.host.base import Host, Resident
+from bridge.dsh.host.base import Host, Resident, awake_in
 from bridge.dsh.layout import Home
 from bridge.dsh.problems import as_problem
 from bridge.dsh.records import RecordFiles
@@ -41,10 +41,9 @@ async def families_of(
     """An item for each id that no other takes along, refused if it is not sound."""
     residents, snapshot = await host.residents(), await catalog.refresh()
     items = await asyncio.to_thread(_families, home, snapshot, residents, [*ids], along)
-    owners = {resident.owner for resident in residents.values()}
-    awake = {n.id: n for item in items for n in item.sessions if n.resident or n.id in owners}
-    for session_id, work in (await host.work(awake)).items():
-        awake[session_id].work = work
+    sessions = {each.id: each for item in items for each in item.sessions}
+    for session_id, work in (await host.work(awake_in(residents) & sessions.keys())).items():
+        sessions[session_id].work = work
     return items
 
 

@@ -16,7 +16,7 @@ from bridge.contract.errors import (
     StillAttached,
     StopTimeout,
 )
-from bridge.dsh.host.base import Gate, Host
+from bridge.dsh.host.base import Gate, Host, awake_in
 from bridge.dsh.reminders import involves_others
 from bridge.engine.operation import Change, going_on
 from bridge.engine.plan import Item, Session
@@ -55,8 +55,7 @@ class Hold:
     deadline: float = field(default_factory=_deadline)
 
     async def take(self, changes: list[Change]) -> None:
-        residents = await self.host.residents()
-        awake = residents.keys() | {resident.owner for resident in residents.values()}
+        awake = awake_in(await self.host.residents())
         changes = [n for n in changes if any(each.id in awake for each in n.item.sessions)]
         while changes := going_on(changes):
             # Until the gate closed, a session could start work or a subagent, or set a reminder.

@@ -25,6 +25,7 @@ class WriterLock:
         self._home, self._host, self._catalog, self._recovery = home, host, catalog, recovery
         self.turn = asyncio.Lock()  # within this process
         self.stuck: dict[str, Problem] = {}  # the sessions that recovery could not finish
+        self.has_recovered = False
         self.left_unfinished = asyncio.Event()
 
     @cached_property
@@ -43,6 +44,7 @@ class WriterLock:
                 if (await self._catalog.refresh()).has_segments:
                     raise UnsupportedFormat(path="sessions/.segments", reason="newer-format")
                 self.stuck = await self._recovery.recover()
+                self.has_recovered = True
                 yield self.stuck
             finally:
                 if await asyncio.to_thread(self._unlock):

@@ -27,6 +27,7 @@ class Change:
 
     item: Item
     actor: Actor
+    force: bool = False
     error: Problem | None = None
     journal: Entry | None = None
     taken: list[Entry] = field(default_factory=list)  # from the bin, to share the journal's fate

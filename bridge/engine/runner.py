@@ -50,7 +50,9 @@ class Runner:
         async with self._lock.writing() as stuck:
             await require(self._host, operation.needs)
             run = _Run(self._home, self._host, operation, planner, consent, await planner())
-            changes = [Change(item, consent.actor, announce=announce) for item in run.plan.items]
+            changes = [
+                Change(n, consent.actor, consent.force, announce=announce) for n in run.plan.items
+            ]
             for change in changes:
                 change.error = stuck.get(change.item.id) or await run.blocker(change.item)
                 change.warnings += change.item.warnings

@@ -39,8 +39,10 @@ class Restore(Operation):
 
     async def plan(self, ids: list[str], entry_ids: Collection[str] = ()) -> Plan:
         """Parents must come first. Each id's newest entry is taken, unless another is named."""
-        present = set((await self.catalog.refresh()).by_id) | (await self.host.residents()).keys()
-        return await asyncio.to_thread(self._plan, ids, set(entry_ids), present)
+        return await asyncio.to_thread(self._plan, ids, set(entry_ids), await self._present())
+
+    async def _present(self) -> set[str]:
+        return set((await self.catalog.refresh()).by_id) | (await self.host.residents()).keys()
 
     def _plan(self, ids: list[str], named: set[str], present: set[str]) -> Plan:
         oldest_first = self.bin.contents().entries[::-1]
@@ -64,7 +66,7 @@ class Restore(Operation):
         mirror(find_blobs(kept, stored_digests(kept)).values(), kept, self.home.attachments)
 
     async def finish(self, changes: list[Change]) -> None:
-        await asyncio.to_thread(self._move_back, changes)
+        await asyncio.to_thread(self._move_back, changes, await self._present())
         if not (changes := going_on(changes)):
             return
         ids = [each for change in changes for each in change.entry.ids]
@@ -82,15 +84,18 @@ class Restore(Operation):
         await asyncio.to_thread(audit.record, self.home, deeds)
         await self.for_each(changes, lambda change: change.entry.close())
 
-    def _move_back(self, changes: list[Change]) -> None:
+    def _move_back(self, changes: list[Change], present: set[str]) -> None:
         moves: dict[str, str] = {}
+        binned = {each for entry in self.bin.contents().entries for each in entry.ids}
         for change in changes:
             entry = change.entry
             try:
-                _put_back_whole(entry)
+                _put_back_whole(entry, present, binned)
             except (Problem, OSError) as error:
                 change.error = as_problem(self.home, error)
+                binned.update(entry.ids)
                 continue
+            present.update(entry.ids)
             moves |= {str(entry.folder_of(m, "")): str(entry.original_of(m)) for m in entry.members}
             self._check(change)
         self.catalog.index.moved(moves)
@@ -102,6 +107,8 @@ class Restore(Operation):
         entry, facts = change.entry, self.catalog.index.facts
         for member in list(entry.members):
             folder = inspect(str(entry.original_of(member)))
+            if folder and folder.fault == "unread":
+                continue  # says nothing about the log, which was moved as it was
             if not folder or not folder.logs:
                 entry.members.remove(member)
                 if member.bytes:
@@ -156,16 +163,23 @@ def _refusal(entry: Entry, present: set[str], binned: Collection[str]) -> Proble
         original = entry.original_of(member)
         if member.id in present or (os.path.lexists(original) and not is_shell(original)):
             return BinConflict(sessionId=member.id)
-    # With a parent that is nowhere any more it may come back, as an orphan.
-    if head.parent_id in binned and head.parent_id not in {*present, *entry.ids}:
-        return ParentMissing(sessionId=head.id, parentId=head.parent_id)
+    return _missing_parent(entry, present, binned)
+
+
+def _missing_parent(entry: Entry, present: set[str], binned: Collection[str]) -> Problem | None:
+    """With a parent that is nowhere any more it may come back, as an orphan."""
+    parent = entry.members[0].parent_id
+    if parent in binned and parent not in present and parent not in entry.ids:
+        return ParentMissing(sessionId=entry.session_id, parentId=parent)
     return None
 
 
-def _put_back_whole(entry: Entry) -> None:
+def _put_back_whole(entry: Entry, present: set[str], binned: set[str]) -> None:
     """Or else leave the entry in the bin, whole."""
     moved = []
     try:
+        if problem := _missing_parent(entry, present, binned):  # its restore has just failed
+            raise problem
         for member in entry.members:
             if files.is_folder(entry.folder_of(member)):
                 moved.append(member)

@@ -18,10 +18,10 @@ _EN = {
     "sides": "side conversations: {count}",
     "pinned": "pinned",
     "running": "running",
-    "binned": "erased from the bin too: {names}",
-    "terminals": "terminals that will be closed: {names}",
-    "queued": "queued prompts: {names}",
-    "reminders": "reminders: {names}",
+    "binned": "erased from the bin too: {count}",
+    "terminals": "terminals that will be closed: {count}",
+    "queued": "queued prompts: {count}",
+    "reminders": "reminders: {count}",
 }
 _ZH = {
     "permanent": "永久删除 {count}（{size}）？此操作无法撤销。",
@@ -33,13 +33,12 @@ _ZH = {
     "sides": "{count} 个侧边对话",
     "pinned": "已置顶",
     "running": "运行中",
-    "binned": "同时从回收站删除：{names}",
-    "terminals": "将被关闭的终端：{names}",
-    "queued": "排队中的消息：{names}",
-    "reminders": "提醒：{names}",
+    "binned": "同时从回收站删除：{count}",
+    "terminals": "将被关闭的终端：{count}",
+    "queued": "排队中的消息：{count}",
+    "reminders": "提醒：{count}",
 }
 _BOTH = {key: f"{_EN[key]} / {_ZH[key]}" for key in _EN}
-_MOST_NAMED = 10
 _MARKUP = re.compile(r"[\\`*_\[\]<>&~$]")
 
 
@@ -73,24 +72,20 @@ def _asking(plan: BatchPlan, words: dict[str, str], permanent: bool, force: bool
 
 
 def _described(item: PlannedFamily, words: dict[str, str]) -> str:
-    """With the start of its id, since titles repeat."""
+    """With the start of its id, since titles repeat.
+
+    The rest is only counted: DSH copies this into the caller's log, where it outlives the delete.
+    """
     facts = [one_line(item.session_id.removeprefix("session-")[:8], 8), size_text(item.total_bytes)]
-    counts = {"subagents": item.subagents, "sides": item.side_conversations}
-    facts += [words[kind].format(count=count) for kind, count in counts.items() if count]
     flags = {"pinned": item.pinned, "running": item.running}
-    facts += [words[flag] for flag, holds in flags.items() if holds]
-    lists = {
-        "binned": [
-            n.title or n.first_prompt or n.session_id for n in item.descendants if n.entry_id
-        ],
-        "terminals": item.terminals,
-        "queued": item.queued_prompts,
-        "reminders": [reminder.title for reminder in item.reminders if reminder.active],
+    counts = {
+        "subagents": item.subagents,
+        "sides": item.side_conversations,
+        "binned": sum(bool(each.entry_id) for each in item.descendants),
+        "terminals": len(item.terminals),
+        "queued": len(item.queued_prompts),
+        "reminders": sum(each.active for each in item.reminders),
     }
-    facts += [words[kind].format(names=_named(names)) for kind, names in lists.items() if names]
+    facts += [words[kind].format(count=count) for kind, count in counts.items() if count]
+    facts += [words[flag] for flag, holds in flags.items() if holds]
     return f"“{one_line(item.title or item.session_id, 80)}” ({', '.join(facts)})"
-
-
-def _named(names: list[str]) -> str:
-    more = f" +{len(names) - _MOST_NAMED}" if len(names) > _MOST_NAMED else ""
-    return " ".join(f"“{one_line(name, 60)}”" for name in names[:_MOST_NAMED]) + more

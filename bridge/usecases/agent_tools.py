@@ -90,7 +90,8 @@ class AgentTools:
         if not all(map(consent.covers, (await allowed_plan()).items)):
             raise PlanChanged
         changes = await self._deleting.remove(asked, consent)
-        return _result(changes, (await self._freeing.after(changes))[1], arguments)
+        warnings = (await self._freeing.after(changes, arguments.permanent))[1]
+        return _result(changes, warnings, arguments)
 
     def _question(
         self, plan: BatchPlan, terms: object, arguments: DeleteArguments, unattended: bool

@@ -90,7 +90,7 @@ class App:
             "whichErased": partial(resolving.which_erased, *on, lock),
             "preview": partial(previewing.preview, catalog, bin, lock),
             "export": partial(previewing.export, catalog, bin, lock),
-            "listBin": partial(list_bin, home, catalog, bin),
+            "listBin": partial(list_bin, home, catalog, bin, lock),
             "scanJunk": cleaning.scan,
             "diagnose": partial(diagnose, home, host, catalog, lock, leftovers),
             "getSettings": configuring.get,

@@ -93,7 +93,8 @@ class Batches:
                 except (Problem, OSError) as error:
                     errors |= dict.fromkeys(left, as_problem(self._home, error))
                 _count(job, step, errors)
-            job.freed_bytes, job.warnings = await self._freeing.after(changes)
+            is_permanent = request.action == "delete"
+            job.freed_bytes, job.warnings = await self._freeing.after(changes, is_permanent)
             await self._pages.signal("changed" if announce else "refresh")
         except Exception as error:
             internal = Internal(kind=type(error).__name__)
@@ -113,8 +114,7 @@ class Batches:
             named, actor = request.entry_ids, consent.actor
             return await self._binning.restore_many(ids, named, actor, announce=announce)
         operation = self._archiving[action]
-        planner = partial(operation.plan, ids, force=request.force)
-        return await self._runner.run(operation, planner, consent)
+        return await self._runner.run(operation, partial(operation.plan, ids), consent)
 
 
 def _grouped(snapshot: Snapshot, ids: list[str]) -> list[str]:

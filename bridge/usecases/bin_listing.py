@@ -1,5 +1,7 @@
 """List and search the bin."""
 
+import asyncio
+
 from bridge.bin.contents import Bin, logs_of
 from bridge.bin.entry import Entry
 from bridge.catalog.catalog import Catalog
@@ -10,15 +12,22 @@ from bridge.contract.binning import (
     ListBin,
 )
 from bridge.contract.browsing import Match
-from bridge.contract.errors import UnreadableSettings
+from bridge.contract.errors import Unfinished, UnreadableSettings
 from bridge.contract.text import fold, page_of
 from bridge.disk import files
 from bridge.dsh.layout import Home
+from bridge.engine.lock import WriterLock
 from bridge.state.settings import read_settings
 
 
-async def list_bin(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinListing:
-    return await catalog.query(lambda: _listing(home, catalog.index, bin, request))
+async def list_bin(
+    home: Home, catalog: Catalog, bin: Bin, lock: WriterLock, request: ListBin
+) -> BinListing:
+    listing = await catalog.query(lambda: _listing(home, catalog.index, bin, request))
+    if not lock.has_recovered:  # until then these are neither in their places nor in the bin
+        for name in await asyncio.to_thread(bin.unfinished):
+            listing.warnings.append(Unfinished(sessionId=name, reason="it waits its turn").notice)
+    return listing
 
 
 def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:

@@ -129,7 +129,9 @@ class Cleaning:
         try:
             changes = await junk.clean(self._runner, shown, actor)
         except (Problem, OSError) as error:
-            changes = [Change(Item(each), actor, as_problem(self._home, error)) for each in shown]
+            changes = [
+                Change(Item(each), actor, error=as_problem(self._home, error)) for each in shown
+            ]
         errors = {each: n.error for n in changes for each in junk.findings_in(n.item)}
         errors |= {each: NoLongerJunk(id=each) for each in sorted(shown - errors.keys())}
         for junk_id, problem in errors.items():

@@ -24,10 +24,14 @@ class Freeing:
     _leftovers: LeftoverCollector
     _background: Background
 
-    async def after(self, changes: list[Change]) -> tuple[int, list[Notice]]:
+    async def after(
+        self, changes: list[Change], is_permanent: bool = True
+    ) -> tuple[int, list[Notice]]:
         """The bytes and the warnings. A collection that is not quick goes on without the caller."""
         freed = sum(sum(change.freed) for change in changes)
         warnings = [each for change in changes for each in change.warnings]
+        if not is_permanent:
+            return freed, warnings
         self._background.spawn(asyncio.to_thread(keep_reserve, self._home))
         if not self._leftovers.held and not any(change.has_leftovers for change in changes):
             return freed, warnings

@@ -1,6 +1,7 @@
 """Put a plan into words and figures, for dialogs, approvals and dry runs."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 
 from msgspec.structs import asdict
@@ -188,6 +189,11 @@ class Planning:
     def _temp(self, items: list[Item]) -> Tally:
         temp, ids = TempOutput(self._home.temp), (each for item in items for each in item.ids)
         paths = [path for each in ids for path in temp.spilled(spill_folder_of(each)).values()]
+        index, named = self._catalog.index, set[str]()
+        with suppress(OSError):
+            for _, mentions in index.mentions(_logs_of(items) & index.facts.keys()):
+                named |= mentions.command_logs
+        paths += [path for name, path in temp.command_logs.items() if name in named]
         return Tally(len(paths), sum(map(files.size_of, paths)))
 
     def _bin_days(self) -> int | None:

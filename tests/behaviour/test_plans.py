@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from tests.support.disk import dsh_files, eventually, files_holding
-from tests.support.logs import prompt, title, write_session
+from tests.support.logs import event, prompt, title, write_session
 from tests.support.service import refused, run_job, stopped_service
 
 FOR_GOOD = {"allowUnarchived": True}
@@ -176,3 +176,31 @@ async def test_a_log_that_cannot_be_read_beside_a_deleted_one_is_named(home, ser
     (warning,) = (await service.call("delete", sessionId="parent", **FOR_GOOD))["warnings"]
     assert (warning["code"], "locked" in warning["message"]) == ("home/disk-error", True)
     assert log.exists()
+
+
+async def test_a_plan_counts_the_command_logs_that_go(root, home, service):
+    log = root / "tmp/dsh-subprocess-abc123/dsh-subprocess-123-1-0123456789ab-stdout.log"
+    log.parent.mkdir(parents=True)
+    log.write_text("x" * 1000)
+    write_session(home, "kept", prompt("Hello"))
+    text = {"type": "text", "text": f"[output truncated; full output: {log}]"}
+    write_session(home, "doomed", prompt("Run"), event("tool/result", message={"content": [text]}))
+    await service.indexed()
+    plan = await service.call("planBatch", sessionIds=["doomed"])
+    await service.call("delete", sessionId="doomed", **FOR_GOOD)
+    assert (plan["temp"], log.exists()) == ({"count": 1, "bytes": 1000}, False)
+
+
+async def test_an_approval_holds_no_message_text(home, service):
+    write_session(home, "parent", title("Parent"))
+    write_session(home, "child", prompt("quince"), owner="parent")
+    await service.indexed()
+    await service.call("moveToBin", sessionId="child")
+    step = await service.call(
+        "runTool",
+        tool="session_delete",
+        arguments={"sessionIds": ["parent"], "permanent": True},
+        caller={"sessionId": "caller", "subagent": False, "approvalPolicy": "ask"},
+    )
+    asked = json.dumps(step["ask"])
+    assert ("erased from the bin too: 1" in asked, "quince" in asked) == (True, False)

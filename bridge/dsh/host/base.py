@@ -166,6 +166,11 @@ class Host(ABC):
     async def offer_tools(self, offered: bool) -> None: ...
 
 
+def awake_in(residents: dict[str, Resident]) -> set[str]:
+    """The sessions that can have work: those in memory, and their owners."""
+    return residents.keys() | {each.owner for each in residents.values() if each.owner}
+
+
 async def require(host: Host, feature: Feature) -> None:
     if capability := await host.lacks(feature):
         raise HostUnsupported(capability=capability)
