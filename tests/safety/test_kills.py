@@ -13,8 +13,10 @@ from tests.safety.world import CHILD, HEAD
 
 pytestmark = pytest.mark.skipif(not scenes.CAN_PLAY, reason="it needs fork and /dev/shm")
 
-TOGETHER = [(name, False) for name in SCENES]
-APART = [(name, True) for name in ("delete", "bin", "rollback", "restore")]
+SLOW = pytest.mark.slow
+COMPOUND = ("batch", "clean", "collection")  # the quick run has each operation by itself
+TOGETHER = [pytest.param(name, False, marks=SLOW if name in COMPOUND else ()) for name in SCENES]
+APART = [pytest.param(name, True, marks=SLOW) for name in ("delete", "bin", "rollback", "restore")]
 
 
 def kill(_):
@@ -70,6 +72,7 @@ def test_a_kill_at_any_step_leaves_each_family_whole_or_gone(name, apart, tmp_pa
         assert SCENES[name].is_over(results[-1][1])
 
 
+@SLOW
 @pytest.mark.parametrize(
     ("name", "apart"), [("delete", False), ("bin", False), ("restore", False), ("restore", True)]
 )
@@ -78,6 +81,7 @@ def test_a_disk_error_at_any_step_loses_nothing_and_is_never_a_success(name, apa
     assert any(ending != DONE for ending, _ in results)
 
 
+@SLOW
 @pytest.mark.parametrize("call", ["delete", "purgeBin"])
 def test_a_subagents_own_entry_shares_its_parents_fate_after_a_kill(call, tmp_path):
     binned = [CHILD, HEAD] if call == "purgeBin" else [CHILD]

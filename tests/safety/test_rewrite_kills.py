@@ -65,7 +65,13 @@ def assert_nothing_else_changed(world, logs):
 
 @pytest.mark.parametrize(
     ("scene", "mishap", "apart"),
-    [(SAME, kill, False), *itertools.product([ALTERED], [kill, fail], [False, True])],
+    [
+        (SAME, kill, False),
+        (ALTERED, kill, False),
+        pytest.param(ALTERED, kill, True, marks=pytest.mark.slow),
+        pytest.param(ALTERED, fail, False, marks=pytest.mark.slow),
+        pytest.param(ALTERED, fail, True, marks=pytest.mark.slow),
+    ],
 )
 def test_a_break_at_any_step_leaves_the_family_old_or_new(scene, mishap, apart, tmp_path):
     skipping, results = {"fsync"} if mishap is kill else {"sqlite"}, []
@@ -88,7 +94,10 @@ def test_a_break_at_any_step_leaves_the_family_old_or_new(scene, mishap, apart, 
     assert broken == ({True} if scene is SAME else {False, True})
 
 
-@pytest.mark.parametrize(("opened", "apart"), [(HEAD, False), (HEAD, True), (CHILD, False)])
+@pytest.mark.parametrize(
+    ("opened", "apart"),
+    [(HEAD, False), pytest.param(HEAD, True, marks=pytest.mark.slow), (CHILD, False)],
+)
 def test_what_dsh_appends_between_a_kill_and_its_recovery_is_kept(opened, apart, tmp_path):
     later, results = prompt("Carry on"), set()
     for world, old, _ in broken_off(ALTERED, kill, {"fsync", "mkdir", "sqlite"}, apart, tmp_path):
