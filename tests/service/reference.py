@@ -1,4 +1,4 @@
-"""Write the reference in docs/api.md from the table of methods: python -m tests.api.reference"""
+"""Write docs/api.md's reference from the table of methods: python -m tests.service.reference"""
 
 import inspect
 from pathlib import Path
@@ -10,7 +10,7 @@ from bridge.contract.errors import Problem
 from bridge.contract.methods import METHODS, answer_type
 
 PAGE = Path(__file__).parents[2] / "docs/api.md"
-MARK = "<!-- The rest is generated: python -m tests.api.reference -->\n"
+MARK = "<!-- The rest is generated: python -m tests.service.reference -->\n"
 SCALARS = {"Str": "string", "Int": "integer", "Float": "number", "Bool": "boolean", "None": "null"}
 
 
