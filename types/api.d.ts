@@ -394,7 +394,7 @@ declare namespace Api {
   interface Finding {
     id: string
     bytes: number
-    reason: "ancestor-gone" | "corrupt" | "derived" | "empty" | "files-gone" | "misplaced" | "no-header" | "no-log" | "no-session" | "one-frame" | "over-limit" | "parent-gone" | "stray" | "superseded" | "two-workspaces" | "unfinished-upload" | "unreferenced"
+    reason: "ancestor-gone" | "corrupt" | "derived" | "empty" | "files-gone" | "misplaced" | "no-header" | "no-log" | "no-session" | "one-frame" | "parent-gone" | "stray" | "superseded" | "two-workspaces" | "unfinished-upload" | "unreferenced"
     sessionId?: string | null
     title?: string | null
     firstPrompt?: string | null

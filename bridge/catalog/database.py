@@ -14,7 +14,7 @@ from bridge.contract.errors import IndexNotWritable, Problem
 from bridge.disk import files
 from bridge.disk.logging import log
 
-VERSION = 4
+VERSION = 5
 BUSY_SECONDS = 15.0
 
 _BUSY_SECONDS_IN_TROUBLE = 0.1  # so that not every call waits for a lock that stays

@@ -18,7 +18,7 @@ from bridge.dsh.elsewhere import look_elsewhere, named_in_stores
 from bridge.dsh.folders import Folder, Log
 from bridge.dsh.layout import Home
 from bridge.log.frames import Unreadable
-from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of
+from bridge.log.header import LOG_SUFFIXES, NEWEST_FORMAT, generation_of, is_compressed
 from bridge.state.settings import read_settings
 
 PURGING = ".purging"
@@ -90,17 +90,21 @@ def stray_logs(snapshot: Snapshot) -> list[str]:
 
 def unreadable_logs(catalog: Catalog, logs: Iterable[Log]) -> list[Log]:
     """After the logs were read. What the user has set aside counts as far as it decodes."""
-    set_aside = os.fspath(catalog.home.set_aside) + os.sep
-    known = catalog.index.facts
-    return [
-        log
-        for log in logs
-        if (
-            (facts := known.get(log.path)) is None
-            or (facts.unreadable and log.size and not log.path.startswith(set_aside))
-        )
-        and os.path.exists(log.path)
-    ]
+    home = catalog.home
+    set_aside, of_dsh = (
+        f"{home.set_aside}{os.sep}",
+        (f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"),
+    )
+
+    def is_unreadable(log: Log) -> bool:
+        if (facts := catalog.index.facts.get(log.path)) is None:
+            return True
+        if not facts.unreadable or not log.size or log.path.startswith(set_aside):
+            return False
+        # Plain text with no header of DSH's is somebody's file that merely has a log's name.
+        return bool(facts.header) or is_compressed(log.path) or log.path.startswith(of_dsh)
+
+    return [log for log in logs if is_unreadable(log) and os.path.exists(log.path)]
 
 
 async def referenced(

@@ -26,7 +26,6 @@ _CAUSES = {
     "no-header": "its log has no readable header, so DSH leaves it out",
     "one-frame": "its log was compressed again as one frame, so DSH leaves it out",
     "corrupt": "part of its log cannot be decoded",
-    "over-limit": "its log expands beyond any real one",
     "misplaced": "its place contradicts its header, which makes DSH list no session at all",
     "stray": "it does not belong there, and can make DSH list no session at all",
     "two-workspaces": "it is listed in two workspaces, which stops DSH from starting",

@@ -30,7 +30,6 @@ Reason = Literal[
     "no-header",  # damaged
     "one-frame",
     "corrupt",
-    "over-limit",
     "misplaced",
     "stray",
     "two-workspaces",

@@ -19,7 +19,8 @@ from bridge.disk.files import write_json
 _UNSAFE = re.compile(r"[^A-Za-z0-9._-]")
 _ESCAPED = re.compile(r"(?:~[0-9A-F]{4})+")
 _MOVED_ROOT = re.compile(r"^[^#\n]*session-persistence(?:(?!\bid\b)[\s\S]){0,400}?\broot\b", re.M)
-_SESSION_FOLDER = re.compile(r"/(--[^/]+--|_no-cwd)/(?!\.)[A-Za-z0-9._~-]+\Z")
+_PROJECT_FOLDER = re.compile(r"--.+--|_no-cwd")
+_SESSION_FOLDER = re.compile(r"(?!\.)[A-Za-z0-9._~-]+")
 _SEPARATORS = re.compile(r"[/\\:]+")
 
 
@@ -61,6 +62,7 @@ class Home:
         self.grants = own / "grants"
         self.settings = own / "settings.json"
         self.clock = own / "clock.json"
+        self.touches = own / "touches.json"
         self.audit = own / "audit.jsonl"
         self.index = own / "index.sqlite"
         self.reserve = own / "reserve"
@@ -161,9 +163,14 @@ def project_key(cwd: str | None) -> str:
     return f"--{(readable or 'root')[:251]}--"
 
 
+def is_named_as_project(folder: str) -> bool:
+    """As against `.git`, or the folders that sync tools put everywhere."""
+    return _PROJECT_FOLDER.fullmatch(os.path.basename(folder)) is not None
+
+
 def is_named_as_session(folder: str) -> bool:
-    """As against `.git/objects`, or the folders that sync tools put everywhere."""
-    return _SESSION_FOLDER.search(folder.replace(os.sep, "/")) is not None
+    project, name = os.path.split(folder)
+    return is_named_as_project(project) and _SESSION_FOLDER.fullmatch(name) is not None
 
 
 def _escape_units(text: str) -> str:

@@ -1,7 +1,9 @@
-"""Unreadable logs, misplaced folders and the like. They are set aside, never erased."""
+"""Unreadable logs, misplaced folders and the like. They are set aside, never erased.
+
+Only under `sessions/`, where they stand in DSH's way. A log past a limit of ours is not damaged.
+"""
 
 import asyncio
-import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,10 +43,11 @@ class Damaged(JunkClass, SetAside):
 
     def _damage(self, survey: Survey) -> Iterator[_Found]:
         catalog, snapshot = self.catalog, survey.snapshot
-        read = [log for log in survey.census.logs if log.path in catalog.index.facts]
+        read = [log for log in snapshot.logs if log.path in catalog.index.facts]
         unreadable: dict[str, Reason] = {
-            log.path: catalog.index.facts[log.path].unreadable or "corrupt"
+            log.path: reason
             for log in unreadable_logs(catalog, read)
+            if (reason := catalog.index.facts[log.path].unreadable or "corrupt") != "over-limit"
         }
         compressed = _is_compressed_store(snapshot)
         for folder in snapshot.folders():
@@ -54,12 +57,7 @@ class Damaged(JunkClass, SetAside):
                 or any(is_compressed(n.path) != compressed for n in folder.logs)
             ):
                 yield from _damage_in(survey, folder, compressed, unreadable)
-        strays = stray_logs(snapshot)
-        yield from (_Found(path, "stray") for path in strays)
-        in_bin = f"{self.home.bin}{os.sep}"  # an entry stays whole, to be restored or erased
-        for path in (log.path for log in survey.census.outside):
-            if path in unreadable and path not in strays and not path.startswith(in_bin):
-                yield _Found(path, unreadable[path])
+        yield from (_Found(path, "stray") for path in stray_logs(snapshot))
 
     async def plan_cleaning(self, survey: Survey, findings: list[Finding]) -> Plan:
         found = await asyncio.to_thread(lambda: list(self._damage(survey)))
@@ -72,8 +70,9 @@ def _damage_in(
 ) -> Iterator[_Found]:
     owner, fault = id_of(folder), folder.fault
     strays = [log for log in folder.logs if is_compressed(log.path) != compressed]
-    if fault == "link" or fault == "newer-format" or fault == "unknown-files" or fault == "unread":
-        return
+    match fault:
+        case "link" | "newer-format" | "unknown-files" | "unread" | "over-limit":
+            return
     if strays:
         yield from (_Found(log.path, "stray", owner) for log in strays)
     elif fault == "no-log":

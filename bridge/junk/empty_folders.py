@@ -9,6 +9,7 @@ from bridge.contract.cleaning import Finding
 from bridge.contract.errors import NoLongerJunk
 from bridge.disk import files
 from bridge.dsh.folders import LITTER, is_shell
+from bridge.dsh.layout import is_named_as_project
 from bridge.engine.operation import Change
 from bridge.engine.plan import Item, Plan
 from bridge.junk.base import JunkClass
@@ -28,7 +29,8 @@ class EmptyFolders(JunkClass):
         paths = [
             project.path
             for project in survey.snapshot.projects.values()
-            if not (project.folders or project.is_link or project.path in in_use)
+            if is_named_as_project(project.path)
+            and not (project.folders or project.is_link or project.path in in_use)
             and LITTER.issuperset(files.names_in(project.path))
         ]
         paths += [

@@ -6,7 +6,7 @@ import msgspec
 
 from bridge.contract.browsing import Message
 from bridge.disk.decoding import BAD_JSON, decode
-from bridge.log.frames import Unreadable
+from bridge.log.frames import LongLine, Unreadable
 from bridge.log.header import Time
 
 try:
@@ -86,11 +86,12 @@ class Conversation:
         self._lines_left = FREE_LINES + file_size
 
     def read(self, batch: bytes) -> list[Message]:
+        if isinstance(batch, LongLine) and _is_wanted(batch):
+            raise Unreadable("over-limit")
         messages = []
         for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
             self._lines_left -= 1
-            # DSH puts the type first, so most lines are passed over without being parsed.
-            if line.startswith(_WANTED) or not line.startswith(_EVENT):
+            if _is_wanted(line):
                 try:
                     if message := self._take(_parse(line)):
                         messages.append(message)
@@ -137,6 +138,11 @@ class Conversation:
         """Later versions of DSH give a subagent its task as a message from its parent."""
         from_owner = self._owner is not None and source.sender_session_id == self._owner
         return source.kind == "agent-message" and from_owner
+
+
+def _is_wanted(line: bytes) -> bool:
+    """DSH puts the type first, so most lines are passed over without being parsed."""
+    return line.startswith(_WANTED) or not line.startswith(_EVENT)
 
 
 def _parse(line: bytes) -> _Event:

@@ -8,6 +8,7 @@ from bridge.dsh.registry import ListEdit, RegistryEdit, read_registry
 from bridge.dsh.reminders import Task, is_active, read_reminders
 from bridge.engine.operation import Change, Operation, going_on
 from bridge.engine.plan import Item, Plan
+from bridge.state import touches
 
 
 class Unarchive(Operation):
@@ -35,6 +36,7 @@ class Archive(Unarchive):
         ids = [n.item.id for n in going_on(changes) if n.item.id not in registry.archived]
         marks = ListEdit(insert=list(enumerate(ids, len(registry.archived))))
         await self.host.edit_registry(RegistryEdit({}, marks, registry.dropping(ids).pinned))
+        await asyncio.to_thread(touches.touch, self.home, ids)
         if stopping := [each for each in ids if each in busy]:
             await self.host.stop(stopping)
             await self.host.edit_reminders(

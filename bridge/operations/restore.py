@@ -115,7 +115,7 @@ class Restore(Operation):
                     change.warn(IncompleteEntry(sessionId=member.id))
                 continue
             known = facts.get(str(entry.folder_of(member, "") / Path(folder.logs[0].path).name))
-            if damage := folder.fault or (known and known.damage):
+            if (damage := folder.fault or (known and known.damage)) and damage != "over-limit":
                 change.warn(SessionDamaged(path=self.home.name_of(folder.path), reason=damage))
 
     def _marks(self, changes: list[Change]) -> RegistryEdit:

@@ -12,6 +12,7 @@ from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.engine.lock import WriterLock
 from bridge.engine.pages import Pages
+from bridge.state import touches
 from bridge.state.reserve import keep_reserve
 from bridge.state.settings import settings_or_none
 from bridge.usecases.background import Background
@@ -79,6 +80,7 @@ class Attendant:
 
     async def _follow(self, suspects: set[str]) -> None:
         catalog = self._catalog
+        await asyncio.to_thread(touches.touch, self._home, suspects)
         known = (await catalog.refresh()).by_id
         snapshot = await catalog.refresh(known[each].path for each in suspects & known.keys())
         folders = filter(None, map(snapshot.by_id.get, suspects))

@@ -80,12 +80,12 @@ class Sessions:
             ids = self._workspaces_named(named)
             conditions.append(lambda each: self.workspace_of(each) in ids)
         if (before := given.active_before) is not None:
-            conditions.append(lambda each: self._activity[each] < before)
+            conditions.append(lambda each: self._last_active_at_most(each) < before)
         if (size := given.larger_than) is not None:
             conditions.append(lambda each: self.snapshot.family_bytes[each] > size)
         if (turns := given.max_turns) is not None:
             conditions.append(
-                lambda n: (known := self._outline(n)) is not None and known.turns <= turns
+                lambda n: self._is_read(n) and (self._outline(n) or Outline()).turns <= turns
             )
         if given.pinned is not None:
             conditions.append(lambda each: (each in self.registry.pinned) == given.pinned)
@@ -110,6 +110,15 @@ class Sessions:
 
     def _outline(self, session_id: str) -> Outline | None:
         return self._catalog.outline_of(self._folders[session_id])
+
+    def _is_read(self, session_id: str) -> bool:
+        """To its end. No filter acts on what is only half known."""
+        facts = self._catalog.index.facts.get(self._log_of(session_id))
+        return bool(facts and self._outline(session_id) and not facts.damage)
+
+    def _last_active_at_most(self, session_id: str) -> int:
+        is_read = self._is_read(session_id)
+        return self._activity[session_id] if is_read else self._folders[session_id].modified_at
 
     def _log_of(self, session_id: str) -> str:
         logs = self._folders[session_id].logs

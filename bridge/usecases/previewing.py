@@ -15,6 +15,7 @@ from bridge.contract.errors import SessionNotFound, TooLarge
 from bridge.contract.text import one_line
 from bridge.dsh.folders import Log, inspect
 from bridge.engine.lock import WriterLock
+from bridge.state import touches
 
 MAX_CHARACTERS = 32_000_000
 
@@ -35,6 +36,7 @@ async def preview(catalog: Catalog, bin: Bin, lock: WriterLock, request: Preview
 async def _preview(catalog: Catalog, bin: Bin, request: Preview) -> Page:
     log, fault = await _current_log(catalog, bin, request)
     facts, messages, complete = await catalog.query(lambda: _page(catalog.index, log, request))
+    await asyncio.to_thread(touches.touch, catalog.home, [request.session_id])
     outline = facts.outline
     return Page(
         *(request.session_id, outline.title, outline.first_prompt, outline.turns),

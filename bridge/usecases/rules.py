@@ -1,6 +1,7 @@
 """What is done unasked: the bin's expiry, and the tidy-up rule."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bridge.bin.clock import DAY_MS
@@ -14,7 +15,7 @@ from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.dsh.registry import Registry, read_registry
 from bridge.engine.plan import Consent, Item
-from bridge.state import audit
+from bridge.state import audit, touches
 from bridge.state.settings import settings_or_none
 from bridge.usecases.binning import Binning
 from bridge.usecases.deleting import Deleting, Removal
@@ -32,6 +33,8 @@ class Rules:
 
     async def apply(self) -> None:
         await asyncio.to_thread(self._bin.now)  # so that the bin's clock sees time pass
+        with suppress(Problem, OSError):
+            await self._touched_at()  # with the rule off too, so that it has a past to go by
         if (settings := await asyncio.to_thread(settings_or_none, self._home)) is None:
             return
         if await asyncio.to_thread(self._bin.expired, settings):
@@ -41,23 +44,33 @@ class Rules:
             await self._deleting.remove(asked, Consent("rule"))
 
     async def untouched_archived(self, days: int) -> dict[str, Folder]:
-        """A log's time is when it was last opened. A subagent's counts for its parent."""
+        """Neither written to, opened, archived nor restored. A subagent counts for its parent."""
         residents, snapshot = await self._host.residents(), await self._catalog.sweep()
         registry = await asyncio.to_thread(read_registry, self._home)
-        before = files.now_ms() - days * DAY_MS
+        before, touched_at = files.now_ms() - days * DAY_MS, await self._touched_at()
         restored = await asyncio.to_thread(audit.restored_since, self._home, before)
 
         def is_untouched(session_id: str) -> bool:
-            folder, resident = snapshot.by_id.get(session_id), residents.get(session_id)
-            is_kept = session_id in registry.pinned or session_id in restored
-            is_kept = is_kept or bool(resident and resident.running)
+            folder = snapshot.by_id.get(session_id)
+            is_kept = any(session_id in each for each in (registry.pinned, restored, residents))
             return bool(folder and not folder.fault and folder.modified_at < before and not is_kept)
 
         return {
             each: snapshot.by_id[each]
-            for each in registry.archived
-            if all(map(is_untouched, (each, *snapshot.descendants(each))))
+            for each, time in touched_at.items()
+            if time < before and all(map(is_untouched, (each, *snapshot.descendants(each))))
         }
+
+    async def _touched_at(self) -> dict[str, int]:
+        def read() -> dict[str, int]:
+            archived = read_registry(home).archived
+            with home.writes_paused(home.registry):
+                written = int(home.registry.stat().st_mtime * 1000) if archived else 0
+            return touches.times_of(home, archived, archived_by=written)
+
+        home = self._home
+        await asyncio.to_thread(touches.touch, home, await self._host.residents())
+        return await asyncio.to_thread(read)
 
 
 def _unless_still_archived(item: Item, registry: Registry) -> Problem | None:

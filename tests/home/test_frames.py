@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import zstandard
 from hypothesis import given
@@ -70,12 +72,15 @@ def test_many_frames_are_all_read_in_small_batches(log):
     assert max(sizes) < 1 << 20
 
 
-def test_a_line_at_the_limit_is_read_and_a_longer_one_refused(log):
+def test_a_line_at_the_limit_is_read_whole_and_a_longer_one_in_pieces(log):
     fits = b"x" * (frames.MAX_LINE - 1) + b"\n"
     assert read(log, zstandard.compress(fits)) == fits
-    with pytest.raises(Unreadable) as caught:
-        read(log, zstandard.compress(b"x" * (frames.MAX_LINE + (1 << 20)) + b"\n"))
-    assert caught.value.reason == "over-limit"
+    marks = [b"<%064d>" % n for n in range(2 * frames.MAX_LINE // 66)]
+    log.write_bytes(zstandard.compress(b"before\n" + b"".join(marks) + b"\nafter\n"))
+    first, *pieces, last = batches(LogFile(str(log)), compressed=True)
+    assert (first, last, type(pieces[0])) == (b"before\n", b"after\n", frames.LongLine)
+    assert {mark for piece in pieces for mark in re.findall(rb"<\d+>", piece)} == set(marks)
+    assert not any(b"\n" in piece or len(piece) > 1 << 20 for piece in pieces)
 
 
 @pytest.mark.parametrize(

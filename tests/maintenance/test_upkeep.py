@@ -142,6 +142,7 @@ async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, ho
     document = json.loads(path.read_bytes())
     document["global"]["pinnedSessionIds"].append(pinned)
     path.write_text(json.dumps(document))
+    os.utime(path, (0, 0))
     child = truth["sessions"][truth["cases"]["tree_grandchild"]]
     for log in home.glob("sessions/*/*/*.zstd"):
         os.utime(log, (time.time() - 100 * 86_400 * (log.parent.name != child["id"]),) * 2)
@@ -162,6 +163,28 @@ async def test_the_tidy_up_rule_takes_only_untouched_archived_sessions(truth, ho
     await service.call("restore", sessionId=due[0])
     await service.app.rules.apply()
     assert await binned(service) == due[1:]
+
+
+@pytest.mark.parametrize("touch", ["archive", "archive again", "preview", None])
+async def test_the_tidy_up_rule_counts_from_the_last_touch(truth, home, service, travel, touch):
+    write_session(home, "old")
+    await service.call("setSettings", binExpiry=False)
+    if touch != "archive":
+        await run_job(service, "archive", ["old"])
+    await service.app.rules.apply()
+    travel(163)
+    if touch == "preview":
+        await service.call("preview", sessionId="old")
+    elif touch:
+        for action in ("unarchive", "archive"):
+            await run_job(service, action, ["old"])
+        os.utime(home / "storages/workspace.json", (files.now_ms() / 1000,) * 2)
+    await service.call("setSettings", tidyUp=True)
+    await service.app.rules.apply()
+    assert ("old" in await binned(service)) == (touch is None)
+    travel(91)
+    await service.app.rules.apply()
+    assert "old" in await binned(service)
 
 
 async def test_two_hundred_entries_can_all_come_back(home, service):

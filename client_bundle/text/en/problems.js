@@ -42,7 +42,7 @@ export default {
   'bin/ungrouped': 'Its workspace or folder is gone, so it came back ungrouped.',
   'bin/reminder-passed': 'A reminder was due at {scheduledAt}, and was not restored.',
   'bin/reminder-refused': 'This DSH cannot take the reminder “{title}”, so it was not restored.',
-  'attachments/unreadable-log': 'Attachments were kept, because {path} cannot be read. If it lies in the bin, erase or restore that entry. Otherwise set it aside under “Damaged sessions” in “Clean invalid sessions”.',
+  'attachments/unreadable-log': 'Attachments were kept, because {path} cannot be read. If “Clean invalid sessions” lists it, set it aside there. Otherwise delete it, or move it out of the folders that are searched.',
   'attachments/unread-archive': '{path} is an archive in another plugin’s bin. What it refers to is not known.',
   'attachments/in-use': 'An attachment was kept for now, because a running tool may be about to use it.',
   'home/unsupported-format': 'Cannot tell what is in use, because of {path} ({reason}). Nothing was removed.',

@@ -43,7 +43,7 @@ export default {
   'reason.no-header': 'Log has no header',
   'reason.one-frame': 'Log was recompressed',
   'reason.corrupt': 'Log is corrupt',
-  'reason.over-limit': 'Too large to read',
+  'reason.over-limit': 'Too large for this plugin',
   'reason.misplaced': 'In the wrong folder',
   'reason.stray': 'Stray file',
   'reason.two-workspaces': 'In two workspaces',

@@ -42,7 +42,7 @@ export default {
   'bin/ungrouped': '原工作区或文件夹已不存在，会话已恢复到“未分组”。',
   'bin/reminder-passed': '有一个提醒已于 {scheduledAt} 到期，未予恢复。',
   'bin/reminder-refused': '当前版本的 DSH 无法接受提醒“{title}”，未予恢复。',
-  'attachments/unreadable-log': '由于无法读取 {path}，附件已全部保留。如果它在回收站中，请永久删除或恢复该项；否则请在“清理无效会话”的“损坏的会话”中将其移到一旁。',
+  'attachments/unreadable-log': '由于无法读取 {path}，附件已全部保留。如果“清理无效会话”列出了它，请在那里将其移到一旁；否则请将其删除，或移出会被搜索的文件夹。',
   'attachments/unread-archive': '{path} 是其他插件回收站中的压缩包，无法得知它引用了哪些附件。',
   'attachments/in-use': '有附件可能即将被正在运行的工具使用，已暂时保留。',
   'home/unsupported-format': '由于 {path}（{reason}），无法判断哪些内容仍在使用，未移除任何内容。',

@@ -43,7 +43,7 @@ export default {
   'reason.no-header': '记录缺少文件头',
   'reason.one-frame': '记录被重新压缩过',
   'reason.corrupt': '记录已损坏',
-  'reason.over-limit': '过大，无法读取',
+  'reason.over-limit': '超出本插件的读取上限',
   'reason.misplaced': '位于错误的文件夹',
   'reason.stray': '多余的文件',
   'reason.two-workspaces': '同时属于两个工作区',
