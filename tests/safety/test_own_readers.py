@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 from bridge.disk import files
+from bridge.dsh.host.stopped import StoppedHost
 from bridge.log import file as log_file
 from bridge.log.file import LogFile
 from tests.rig.host import RpcError
@@ -140,10 +141,10 @@ async def test_a_store_is_touched_only_while_its_writes_are_paused(truth, home, 
     async def as_dsh_would(*_):
         return []
 
-    site, head = service.app.core.site, truth["cases"]["tree_root"]
-    site.home.pause_writes = pause
+    head = truth["cases"]["tree_root"]
+    service.app.home.pause_writes = pause
     for edit in ("edit_registry", "edit_records", "edit_reminders"):
-        patch(site.host, edit, as_dsh_would)
+        patch(StoppedHost, edit, as_dsh_would)
     for owner, name in (os, "stat"), (os, "lstat"), (os, "link"), (os, "unlink"), (Path, "open"):
         watch(owner, name)
     await service.call("probe", sessionId=head)
