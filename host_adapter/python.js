@@ -20,7 +20,8 @@ const REQUIREMENTS = join(PACKAGE_FOLDER, 'requirements.txt')
 // A wheel's copy of the plugin has no Python source beside it: the interpreter has that.
 const HAS_SOURCE = existsSync(REQUIREMENTS)
 const REQUIRED = HAS_SOURCE ? readFileSync(REQUIREMENTS, 'utf8') : ''
-const IS_SUITABLE = 'import sys, venv, ensurepip; sys.exit(sys.version_info < (3, 11))'
+const IS_NEW_ENOUGH = 'import sys; sys.exit(sys.version_info < (3, 11))'
+const IS_SUITABLE = `import venv, ensurepip; ${IS_NEW_ENOUGH}`
 // One with a marker is not installed everywhere, so the service does without it.
 const LIBRARIES = REQUIRED.match(/^\w+(?!.*;)/gm) ?? []
 const LOADS_LIBRARIES = `import ${LIBRARIES}`
@@ -39,6 +40,8 @@ export async function findPython(home, options, report, signal) {
   const own = join(home, 'session-bridge')
   const recorded = attempt(() => readJson(join(own, 'python.json')).python)
   const python = options.python ?? recorded
+  const unfit = options.python && (await failureOf([options.python, '-I', '-c', IS_NEW_ENOUGH], signal))
+  if (unfit) throw new Failure('python-setting', `config.python is ${options.python}\n${unfit}`)
   if (!HAS_SOURCE) {
     if (options.python || existsSync(recorded ?? '')) return { python, extra: {} }
     throw new Failure('no-python', recorded ? `${recorded} is gone.` : 'No interpreter is recorded.')

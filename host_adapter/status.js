@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path'
 import { PACKAGE_FOLDER } from './manifest.js'
 
 /** @typedef {'starting' | 'finding' | 'creating' | 'installing' | 'ready' | 'failed'} Phase */
-/** @typedef {'no-python' | 'install-failed' | 'crashed' | 'version-mismatch'} Reason */
+/** @typedef {'no-python' | 'python-setting' | 'install-failed' | 'crashed' | 'version-mismatch'} Reason */
 /** @typedef {{ phase: Phase, reason?: Reason, detail?: string, commands?: string[] }} Status */
 
 const KEPT_CHARACTERS = 1500
@@ -29,7 +29,9 @@ export class Failure extends Error {
     const commands = this.needsPackage
       ? [`uv tool install "${resolve(PACKAGE_FOLDER)}"`, install]
       : [install, `dsh-sessions diagnose${where}`]
-    return { phase: 'failed', reason: this.reason, detail: this.message, commands }
+    // No command overrides the profile's setting.
+    const cures = this.reason === 'python-setting' ? {} : { commands }
+    return { phase: 'failed', reason: this.reason, detail: this.message, ...cures }
   }
 }
 

@@ -1,5 +1,6 @@
 /** The agent's tools. The service says what to do, and whom to ask first. */
 import { join } from 'node:path'
+import { aborted } from 'node:util'
 
 import { PACKAGE_FOLDER, readJson } from './manifest.js'
 import { attempt } from './private.js'
@@ -29,7 +30,11 @@ export function makeToolSwitch(ctx, service) {
     const step = async (reply) => {
       exec.signal.throwIfAborted()
       const body = Buffer.from(JSON.stringify({ tool, arguments: args ?? {}, caller, reply }))
-      const { value, error } = await (await send(service, 'runTool', 'agent', body)).json()
+      const answer = send(service, 'runTool', 'agent', body)
+      // The user's Stop must not wait for a service that hangs.
+      await Promise.race([answer, aborted(exec.signal, answer)])
+      exec.signal.throwIfAborted()
+      const { value, error } = await (await answer).json()
       if (error) throw new Error(`${error.code}: ${error.message}`)
       return value
     }

@@ -503,6 +503,7 @@ declare namespace Api {
     expiring: number
     tidied: Array<Brief>
     confirm: boolean
+    erased: Array<PlannedFamily>
   }
   interface Caller {
     sessionId: string

@@ -1,7 +1,8 @@
 """The bin's own clock, so that a wrong system clock cannot empty the bin.
 
-It follows the system's, but never runs backwards, and counts no stretch of time twice. A jump and
-a long absence look the same from here, so a gap counts as at most a quarter of the bin's period.
+It follows the system's, but never runs backwards, and does not count the way back from a wrong
+date. A jump and a long absence look the same from here, so a gap counts as at most a quarter of
+the bin's period.
 """
 
 import threading
@@ -18,6 +19,7 @@ from bridge.dsh.layout import Home
 DAY_MS = 86_400_000
 
 _WORTH_STORING_MS = 600_000
+_LONGEST_ABSENCE_MS = 90 * DAY_MS
 
 
 class Moment(Model):
@@ -47,7 +49,8 @@ class Clock:
             gap = now - last.system_time
             witnessed = int((time.monotonic() - self._stored_at) * 1000)
             latest = max(last.latest_seen, last.system_time)
-            believed = min(now - latest, bin_days * DAY_MS // 4)
+            is_behind = now < latest and gap < _LONGEST_ABSENCE_MS  # so `latest` was a mistake
+            believed = min(gap if is_behind else now - latest, bin_days * DAY_MS // 4)
             counted = max(0, min(gap, max(believed, witnessed)))
             moment = Moment(now, last.offset + gap - counted, max(latest, now))
             return moment if gap == counted < _WORTH_STORING_MS else self._store(moment)

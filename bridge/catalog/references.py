@@ -50,10 +50,7 @@ def _look_around(catalog: Catalog, snapshot: Snapshot) -> Census:
     further = [path for path in further if not path.endswith(PURGING) and os.path.isdir(path)]
     further += [folder.path for folder in snapshot.folders() if folder.nested]
     try:
-        further += [
-            os.path.normpath(os.path.join(home.root, os.path.expanduser(folder.strip())))
-            for folder in read_settings(home).extra_log_folders
-        ]
+        further += map(home.typed, read_settings(home).extra_log_folders)
     except Problem as unreadable:
         doubts.append(unreadable)
     doubts += [of_other_store(home, each) for each in snapshot.of_other_stores.values()]

@@ -1,5 +1,7 @@
 """Run a batch, with a progress bar."""
 
+from collections.abc import Callable
+
 import click
 
 from bridge.cli.run import INTERRUPTED, Run
@@ -16,7 +18,9 @@ _DONE = {
 }
 
 
-def run_batch(run: Run, request: StartBatch) -> None:
+def run_batch(
+    run: Run, request: StartBatch, as_json: Callable[[JobState], object] | None = None
+) -> None:
     """Ctrl-C cancels it, and waits for the sessions that it has in hand."""
     from bridge.cli.progress import progress_bar
 
@@ -31,7 +35,7 @@ def run_batch(run: Run, request: StartBatch) -> None:
     if job.cancelled:
         run.status = INTERRUPTED
     run.fail_if(job.failed)
-    run.show(job, _print_job)
+    run.show(job, _print_job, as_json)
 
 
 def print_done(action: str, count: int, freed_bytes: int = 0) -> None:

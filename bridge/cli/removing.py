@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from bridge.cli.filters import filtered
 from bridge.cli.jobs import print_done, run_batch
+from bridge.cli.outcome import outcome
 from bridge.cli.plans import print_plan
 from bridge.cli.run import Run, dry_run_option, runs, yes_option
 from bridge.cli.terminal import counted
@@ -81,21 +82,24 @@ def delete(
     action: Removal = "delete" if permanent else "moveToBin"
     plan = run.call(PlanBatch(ids, action, **keep))
     show_plan = partial(print_plan, plan, permanent=permanent, force=force)
+    as_json = None if dry_run else partial(outcome, action, plan)
     if dry_run or not ids:
         run.fail_if(plan.refused or (plan.running and not force))
-        return run.show(plan, lambda _: show_plan())
+        return run.show(plan, lambda _: show_plan(), as_json)
     question = "Delete permanently? This cannot be undone." if permanent else "Move to the bin?"
     run.confirm(show_plan, question, yes=yes or not plan.items)
     agreed: dict[str, Any] = {"force": force, "fingerprint": plan.fingerprint}
     if len(ids) > 1:
-        run_batch(run, StartBatch(action, ids, **agreed, **keep))
+        run_batch(run, StartBatch(action, ids, **agreed, **keep), as_json)
     elif permanent:
         deleted = run.call(Delete(ids[0], allow_unarchived=True, **agreed, **keep))
-        run.show(deleted, lambda _: print_done("delete", deleted.deleted, deleted.freed_bytes))
+        run.show(
+            deleted, lambda _: print_done("delete", deleted.deleted, deleted.freed_bytes), as_json
+        )
     else:
         moved = run.call(MoveToBin(ids[0], **agreed))
         run.fail_if(not moved.moved)
-        run.show(moved, lambda _: print_done("moveToBin", moved.moved))
+        run.show(moved, lambda _: print_done("moveToBin", moved.moved), as_json)
 
 
 def _archiving(name: Any, summary: str) -> click.Command:

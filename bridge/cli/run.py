@@ -47,9 +47,14 @@ class Run:
     def call(self, request: Request[Answer]) -> Answer:
         return self.client.call(request)
 
-    def show(self, answer: T, as_text: Callable[[T], object]) -> None:
+    def show(
+        self,
+        answer: T,
+        as_text: Callable[[T], object],
+        as_json: Callable[[T], object] | None = None,
+    ) -> None:
         if self.as_json:
-            print_json(encode_value(answer))
+            print_json(encode_value(as_json(answer) if as_json else answer))
         else:
             as_text(answer)
             for warning in getattr(answer, "warnings", ()):

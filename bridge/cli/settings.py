@@ -3,8 +3,10 @@
 import click
 import msgspec
 
+from bridge.cli.browsing import name_of
 from bridge.cli.run import Run, runs, yes_option
-from bridge.cli.terminal import counted, plain, print_table, short_id
+from bridge.cli.terminal import plain, print_table, short_id
+from bridge.contract.base import Brief
 from bridge.contract.settings import (
     Consequences,
     GetSettings,
@@ -42,7 +44,7 @@ def settings(run: Run, changes: tuple[str, ...], reset: bool, yes: bool) -> None
         raise click.UsageError(plain(str(error))) from None
     if changes:
         effect = run.call(msgspec.convert(given, PreviewSettings, strict=False))
-        if effect.expiring or (effect.confirm and effect.tidied):
+        if effect.confirm and (effect.erased or effect.tidied):
             run.confirm(lambda: _print_effect(effect), "Change the settings?", yes=yes)
     run.show(run.call(request), _print_settings)
 
@@ -65,10 +67,12 @@ def _print_settings(stored: Settings) -> None:
 
 
 def _print_effect(effect: Consequences) -> None:
-    if effect.expiring:
-        click.echo(f"{counted(effect.expiring, 'bin entry', 'bin entries')} would be erased now.")
-    if effect.tidied:
-        click.echo("These would be moved to the bin:")
-        print_table(
-            ("ID", "TITLE"), [(short_id(n.session_id), n.title or "") for n in effect.tidied]
-        )
+    along = [n for each in effect.erased for n in each.descendants if n.entry_id]
+    _print_named("These would be erased from the bin now:", [*effect.erased, *along])
+    _print_named("These would be moved to the bin:", effect.tidied)
+
+
+def _print_named(heading: str, sessions: list[Brief]) -> None:
+    if sessions:
+        click.echo(heading)
+        print_table(("ID", "TITLE"), [(short_id(n.session_id), name_of(n)) for n in sessions])

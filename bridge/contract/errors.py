@@ -296,6 +296,11 @@ class HomeMaybeShared(Problem):
     )
 
 
+class NoFolder(Problem):
+    code, status = "settings/no-folder", 400
+    template = "There is no folder {path}, so the settings were not saved."
+
+
 class UnreadableSettings(Problem):
     code = "settings/unreadable"
     template = "{path} cannot be read, so expiry is paused. Mend or reset it: {reason}"
@@ -324,6 +329,11 @@ class CannotAsk(Problem):
 class Declined(Problem):
     code = "tool/declined"
     template = "The user did not agree, and nothing was deleted. Do not try again unasked."
+
+
+class QuestionLost(Problem):
+    code = "tool/question-lost"
+    template = "The service restarted while the user was asked. Nothing was deleted; ask again."
 
 
 class PlanChanged(Problem):

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from bridge.contract.base import Brief, Model, Request
+from bridge.contract.removing import PlannedFamily
 
 Days = Annotated[int, Meta(ge=1, le=3650)]
 Minutes = Annotated[int, Meta(ge=15, le=1440)]
@@ -51,10 +52,12 @@ class Consequences(Model):
     expiring: int
     tidied: list[Brief]
     confirm: bool
+    erased: list[PlannedFamily]
 
 
 class PreviewSettings(SettingsChange, Request[Consequences]):
-    """How many more bin entries would expire, and what the tidy-up rule would take.
+    """What would be `erased` from the bin at once, and what the tidy-up rule would take.
 
-    It changes nothing. `confirm` says that the user should see this before the change is made.
+    It changes nothing. `expiring` counts the entries that would not expire without the change.
+    `confirm` says that the user should see this before the change is made.
     """

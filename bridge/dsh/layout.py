@@ -133,6 +133,10 @@ class Home:
     def folder_of(self, session_id: str, cwd: str | None) -> Path:
         return self.sessions.joinpath(project_key(cwd), escape(session_id))
 
+    def typed(self, path: str) -> str:
+        """A path as people type it: relative to the home, or starting with ~."""
+        return os.path.normpath(os.path.join(self.root, os.path.expanduser(path.strip())))
+
     def name_of(self, path: str | Path) -> str:
         """A path as it is shown to people: relative to the home, if it lies there."""
         path = Path(path)

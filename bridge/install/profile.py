@@ -18,6 +18,7 @@ from bridge.dsh.stores import editing
 from bridge.package import NAME, bundle_folder
 
 _BASE_BUNDLES = ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"]
+_CLOCK_SLACK = 5
 _LOCK_SECONDS = 5.0
 _THROWAWAY = re.compile(
     r"[/\\](archive-v\d+|pipx[/\\]\.cache|[Cc]aches?[/\\]pipx|\.cache[/\\]pipx)[/\\]"
@@ -127,11 +128,21 @@ def _manifest(folder: Path) -> Iterator[Any]:
         raise InstallFailed(reason=f"{path} is not a profile's manifest: {error}") from None
 
 
+def _is_abandoned(lock: Path) -> bool:
+    import psutil
+
+    made = lock.stat().st_mtime
+    try:  # after a restart of the machine, another program can have that pid
+        return bool(psutil.Process(int(lock.read_bytes())).create_time() > made + _CLOCK_SLACK)
+    except ValueError:  # its owner has not written its pid yet, or never will
+        return time.time() > made + _CLOCK_SLACK
+    except psutil.Error as error:
+        return isinstance(error, psutil.NoSuchProcess)
+
+
 @contextmanager
 def _locked(path: Path) -> Iterator[None]:
     """DSH's own protocol: a file that is created exclusively, and holds its owner's pid."""
-    import psutil
-
     lock, deadline = path.with_name(f"{path.name}.lock"), time.monotonic() + _LOCK_SECONDS
     while True:
         try:
@@ -139,8 +150,8 @@ def _locked(path: Path) -> Iterator[None]:
                 file.write(b"%d\n" % os.getpid())
             break
         except FileExistsError:
-            with suppress(OSError, ValueError):
-                if not psutil.pid_exists(int(lock.read_bytes())):
+            with suppress(OSError):
+                if _is_abandoned(lock):
                     lock.unlink()
             if time.monotonic() > deadline:
                 raise InstallFailed(reason=f"Another program holds {lock}. Try again.") from None

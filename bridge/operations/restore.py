@@ -70,8 +70,9 @@ class Restore(Operation):
         if not (changes := going_on(changes)):
             return
         ids = [each for change in changes for each in change.entry.ids]
+        any_slot = await self.host.keeps_any_slot()
         edit, records, tasks = await asyncio.to_thread(
-            lambda: (self._marks(changes), _records(changes), _reminders(changes))
+            lambda: (self._marks(changes, any_slot), _records(changes), _reminders(changes))
         )
         await self.host.edit_records([], records)
         await self.host.remember(ids, many=await self.pages.is_many(len(ids)))
@@ -118,7 +119,7 @@ class Restore(Operation):
             if (damage := folder.fault or (known and known.damage)) and damage != "over-limit":
                 change.warn(SessionDamaged(path=self.home.name_of(folder.path), reason=damage))
 
-    def _marks(self, changes: list[Change]) -> RegistryEdit:
+    def _marks(self, changes: list[Change], any_slot: bool) -> RegistryEdit:
         registry = read_registry(self.home)
         places = Places.of([*(change.entry for change in changes), *self.bin.contents().entries])
         by_path = {workspace.path: key for key, workspace in registry.workspaces.items()}
@@ -132,7 +133,8 @@ class Restore(Operation):
                     pinned.add(member.id)
                 if not member.workspace or member.id in registry.workspace_of:
                     continue
-                if (path := member.workspace.path) in by_path and os.path.isdir(member.cwd or path):
+                path = member.workspace.path
+                if path in by_path and (any_slot or os.path.isdir(member.cwd or path)):
                     returning.setdefault(path, set()).add(member.id)
                 else:
                     change.warn(Ungrouped(sessionId=member.id))

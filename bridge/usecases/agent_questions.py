@@ -43,7 +43,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>&~$]")
 
 
 def approval(plan: BatchPlan, *, permanent: bool, force: bool) -> Approval:
-    """DSH picks the language, and shows the text as one paragraph."""
+    """DSH picks the language. Its line breaks show thanks to a style of our page's."""
 
     def text(words: dict[str, str]) -> str:
         items = (f"• {_described(item, words)}" for item in plan.items)

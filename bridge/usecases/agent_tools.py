@@ -17,6 +17,7 @@ from bridge.contract.errors import (
     CannotAsk,
     Declined,
     PlanChanged,
+    QuestionLost,
     SessionNotFound,
     SessionSelf,
     ToolsOff,
@@ -84,6 +85,8 @@ class AgentTools:
             agreed, fingerprint = self._tickets.pop(reply.ticket, (None, ""))
             if reply.answer not in (APPROVED, YES):
                 raise CannotAsk if reply.answer == "unavailable" else Declined
+            if agreed is None:
+                raise QuestionLost
             if agreed != terms:
                 raise PlanChanged
         consent = Consent("agent", arguments.force, fingerprint)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from bridge.bin.clock import DAY_MS
 from bridge.bin.contents import Bin
 from bridge.catalog.catalog import Catalog
-from bridge.contract.binning import PurgeBin
+from bridge.contract.binning import PlanPurge, PurgeBin
 from bridge.contract.errors import PlanChanged, Problem
+from bridge.contract.removing import PlannedFamily
+from bridge.contract.settings import Settings
 from bridge.disk import files
 from bridge.dsh.folders import Folder
 from bridge.dsh.host.base import Host
@@ -42,6 +44,10 @@ class Rules:
         if settings.tidy_up and (ids := await self.untouched_archived(settings.tidy_up_days)):
             asked = Removal("moveToBin", ids, objection=_unless_still_archived)
             await self._deleting.remove(asked, Consent("rule"))
+
+    async def would_erase(self, settings: Settings) -> list[PlannedFamily]:
+        ids = [entry.id for entry in await asyncio.to_thread(self._bin.expired, settings)]
+        return (await self._binning.plan_purge(PlanPurge(entry_ids=ids))).items if ids else []
 
     async def untouched_archived(self, days: int) -> dict[str, Folder]:
         """Neither written to, opened, archived nor restored. A subagent counts for its parent."""

@@ -1,6 +1,7 @@
 """Read and change the settings."""
 
 import asyncio
+import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import starmap
@@ -10,6 +11,7 @@ import msgspec
 from bridge.bin.contents import Bin
 from bridge.catalog.catalog import Catalog
 from bridge.contract.base import Actor
+from bridge.contract.errors import NoFolder
 from bridge.contract.settings import (
     Consequences,
     GetSettings,
@@ -47,7 +49,10 @@ class Configuring:
 
     async def preview(self, request: PreviewSettings) -> Consequences:
         old = await asyncio.to_thread(read_settings, self._home)
-        new, expired = _changed(old, request), self._bin.expired
+        new, expired = (
+            await asyncio.to_thread(_changed, self._home, old, request),
+            self._bin.expired,
+        )
         more = await asyncio.to_thread(lambda: max(0, len(expired(new)) - len(expired(old))))
         folders = await self._rules.untouched_archived(new.tidy_up_days) if new.tidy_up else {}
         tidied = await asyncio.to_thread(
@@ -55,10 +60,15 @@ class Configuring:
         )
         is_shorter = new.bin_expiry and (not old.bin_expiry or new.bin_days < old.bin_days)
         takes_more = new.tidy_up and (not old.tidy_up or new.tidy_up_days < old.tidy_up_days)
-        return Consequences(more, tidied, confirm=is_shorter or takes_more)
+        return Consequences(
+            more, tidied, is_shorter or takes_more, await self._rules.would_erase(new)
+        )
 
 
-def _changed(settings: Settings, change: SettingsChange) -> Settings:
+def _changed(home: Home, settings: Settings, change: SettingsChange) -> Settings:
+    for folder in change.extra_log_folders or ():
+        if folder not in settings.extra_log_folders and not os.path.isdir(home.typed(folder)):
+            raise NoFolder(path=folder)
     given = {name: getattr(change, name) for name in SettingsChange.__struct_fields__}
     return msgspec.structs.replace(settings, **{k: v for k, v in given.items() if v is not None})
 
@@ -68,5 +78,5 @@ def _store(home: Home, request: SetSettings) -> Settings:
         name = f"settings-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.json"
         files.copy_file(home.settings, home.set_aside / name)
     old = Settings(bin_expiry=False) if request.reset else read_settings(home)
-    write_settings(home, new := _changed(old, request))
+    write_settings(home, new := _changed(home, old, request))
     return new

@@ -1,7 +1,7 @@
 // What went wrong and what to do about it, the service's set-up included.
 import { h, ui, useEffect, useRef } from '../dsh/runtime.js'
 import { announceChange } from '../service/changes.js'
-import { fetchStatus, isSettled, retryStart } from '../service/status.js'
+import { fetchStatus, retryStart } from '../service/status.js'
 import { explain, t, tOr } from '../text/translate.js'
 import { CopyButton, Waiting, box } from './basics.js'
 import { useAction, useFresh } from './hooks.js'
@@ -16,12 +16,14 @@ export const Callout = ({ tone, children }) =>
 export const Notices = ({ notices, tone = 'warning' }) =>
   [...new Set(notices.map(explain))].map((text) => h(Callout, { key: text, tone }, text))
 
+const never = () => false
+
 /**
- * The state of the service, followed until it is ready or has failed.
+ * The state of the service, followed for as long as it is shown: one that dies tells nobody.
  * @param {{ whenReady: Child, onReady?(): void }} props
  */
 export function ServiceState({ whenReady, onReady }) {
-  const { value: status, problem, reload } = useFresh(fetchStatus, {}, { complete: isSettled })
+  const { value: status, problem, reload } = useFresh(fetchStatus, {}, { complete: never })
   const retry = useAction()
   const phase = status?.phase
   const wasDown = useRef(false)

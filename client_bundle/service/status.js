@@ -5,7 +5,7 @@ import { pause } from './changes.js'
 /**
  * @typedef {object} Status
  * @property {'starting' | 'finding' | 'creating' | 'installing' | 'ready' | 'failed'} phase
- * @property {'no-python' | 'install-failed' | 'crashed' | 'version-mismatch'} [reason]
+ * @property {'no-python' | 'python-setting' | 'install-failed' | 'crashed' | 'version-mismatch'} [reason]
  * @property {string} [detail] The last lines of output.
  * @property {string[]} [commands] What to run in a terminal.
  */
@@ -17,7 +17,7 @@ export const fetchStatus = () => request('api/session-bridge/status')
 export const retryStart = () => request('api/session-bridge/retry', {})
 
 /** @param {Status} status */
-export const isSettled = ({ phase }) => phase === 'ready' || phase === 'failed'
+const isSettled = ({ phase }) => phase === 'ready' || phase === 'failed'
 
 /** Wait out the set-up, and say whether it succeeded. */
 export async function whenReady() {

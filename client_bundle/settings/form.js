@@ -6,7 +6,7 @@ import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showToast } from '../parts/overlays.js'
 import { Callout, Pending, ProblemView } from '../parts/problems.js'
 import { purgeExpired } from '../removal/bin.js'
-import { briefList } from '../removal/what-goes.js'
+import { binnedAmong, briefList } from '../removal/what-goes.js'
 import { call } from '../service/call.js'
 import { explain, t } from '../text/translate.js'
 
@@ -103,19 +103,21 @@ export function SettingsForm() {
 }
 
 /** @param {{ consequences: Api.Consequences, save(): Promise<void>, close(): void }} props */
-function Consequences({ consequences: { expiring, tidied }, save, close }) {
+function Consequences({ consequences: { erased, tidied }, save, close }) {
   const action = useAction()
+  const expiring = [...erased, ...binnedAmong(erased)]
   return h(Dialog, {
     title: t('settings.confirm'),
     close,
     confirm: {
-      label: t('settings.save'), danger: expiring > 0, busy: action.busy, onClick: () => action.run(() => save().then(close)),
+      label: t('settings.save'), danger: erased.length > 0, busy: action.busy, onClick: () => action.run(() => save().then(close)),
     },
     pinned: h(ProblemView, action),
   },
-  expiring > 0 && h(Callout, { tone: 'warning' }, t('settings.expiring', { n: expiring })),
+  erased.length > 0 && h(Fragment, null,
+    h(Callout, { tone: 'warning' }, t('settings.expiring', { n: expiring.length })), briefList(expiring)),
   tidied.length > 0 && h(Fragment, null, h('p', null, t('settings.tidied', { n: tidied.length })), briefList(tidied)),
-  expiring === 0 && tidied.length === 0 && h('p', null, t('settings.nothingGoes')))
+  erased.length === 0 && tidied.length === 0 && h('p', null, t('settings.nothingGoes')))
 }
 
 /** @param {{ close(): void }} props */

@@ -1,6 +1,6 @@
 import shutil
 
-from tests.support.disk import tree
+from tests.support.disk import marks, tree
 
 
 async def test_the_catalog_agrees_with_the_truth(truth, start):
@@ -48,6 +48,7 @@ async def test_a_session_whose_folder_is_gone_is_still_a_session(truth, home, st
     shutil.rmtree(session["cwd"])
     logs = tree(home / "sessions")
     async with start() as host:
+        before = marks(home)
         gone = (await host.call("list", filter={"folderGone": True}))["items"]
         junk = await host.call("scanJunk")
         await host.call("moveToBin", sessionId=session["id"])
@@ -56,6 +57,5 @@ async def test_a_session_whose_folder_is_gone_is_still_a_session(truth, home, st
     assert session["id"] in {row["sessionId"] for row in gone}
     assert {row["cwd"] for row in gone} == {session["cwd"]}
     assert session["id"] not in str(junk)
-    assert [each["code"] for each in restored["warnings"]] == ["bin/ungrouped"]
-    assert (probe["exists"], probe["workspace"], probe["archived"]) == (True, None, True)
+    assert (probe["exists"], restored["warnings"], marks(home)) == (True, [], before)
     assert tree(home / "sessions") == logs

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.disk import dsh_files, files_holding, marks
-from tests.support.logs import prompt, write_session
+from tests.support.logs import event, prompt, write_session
 
 
 def test_a_session_goes_to_the_bin_comes_back_and_is_erased(truth, cli):
@@ -99,3 +99,13 @@ def test_settings_are_checked_and_kept(cli):
     for wrong in ("binDays=0", "binDays", "binDays=many", "colour=red"):
         cli("settings", wrong, status=2)
     assert {"binDays=60", "agentTools=false"} <= set(cli("settings").stdout.split())
+
+
+@pytest.mark.parametrize("how", [(), ("--permanent",)])
+def test_delete_answers_in_one_shape(cli, how):
+    for name, turns in {"kept": 3, "a": 1, "b": 2, "c": 2}.items():
+        write_session(cli.home, name, *[event("turn/start")] * turns)
+    answers = [cli.value("delete", "--max-turns", n, *how, "--yes") for n in (0, 1, 2)]
+    assert answers[0].keys() == answers[1].keys() == answers[2].keys()
+    for field in ("succeeded", "removed"):
+        assert [sorted(each[field]) for each in answers] == [[], ["a"], ["b", "c"]]

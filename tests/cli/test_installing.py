@@ -5,6 +5,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from bridge.dsh.layout import Home
 from bridge.install.profile import add_to_profile
 from bridge.package import bundle_folder
@@ -110,3 +112,15 @@ def test_a_service_started_by_hand_serves_commands_and_scripts(cli):
             assert json.loads(cli("cookie").stdout)["url"] == url
         finally:
             service.terminate()
+
+
+@pytest.mark.parametrize(
+    "holder", [b"", b"garbage", b"%d\n" % os.getpid()], ids=["empty", "spoilt", "reused"]
+)
+def test_a_lock_that_a_crash_left_does_not_stop_install(cli, holder):
+    """The last holder is a process that is younger than the lock."""
+    folder = write_profile(cli.home, json.dumps(THEIRS))
+    (lock := folder / "package.json.lock").write_bytes(holder)
+    os.utime(lock, (1e9, 1e9))
+    cli("install")
+    assert NAME in (folder / "package.json").read_text() and not lock.exists()

@@ -82,6 +82,36 @@ async def test_a_dead_clock_battery_costs_no_days(service, travel):
     assert after["expiresAt"] == pytest.approx(before["expiresAt"], abs=DAY / 24)
 
 
+async def test_a_clock_that_was_ahead_once_does_not_stop_expiry(service, travel):
+    for days in (0, 365, -365):
+        travel(days)
+        await service.app.rules.apply()
+    await put_in_bin(service, "s")
+    await live_through(29, service, travel)
+    assert await binned(service) == ["s"]
+    await live_through(2, service, travel)
+    assert await binned(service) == []
+
+
+async def test_shortening_names_an_entry_that_is_past_its_time_already(service, travel):
+    await put_in_bin(service, "s")
+    await live_through(29, service, travel)
+    travel(1.1)
+    preview = await service.call("previewSettings", binDays=20)
+    assert ([each["sessionId"] for each in preview["erased"]], preview["confirm"]) == (["s"], True)
+
+
+async def test_a_log_folder_that_is_missing_is_refused_by_name(root, service):
+    (disk := root / "disk").mkdir()
+    await service.call("setSettings", extraLogFolders=[str(disk)])
+    for method in ("previewSettings", "setSettings"):
+        with refused("settings/no-folder") as caught:
+            await service.call(method, extraLogFolders=[str(disk), str(root / "typo")])
+        assert "typo" in str(caught.value)
+    disk.rmdir()  # one that is merely unplugged does not stand in the way of other changes
+    await service.call("setSettings", extraLogFolders=[str(disk)], binDays=40)
+
+
 async def test_shortening_says_first_what_would_go(service, travel):
     await put_in_bin(service, "s")
     await live_through(5, service, travel)

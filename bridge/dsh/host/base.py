@@ -113,6 +113,10 @@ class Host(ABC):
     async def about(self) -> About:
         return About()
 
+    async def keeps_any_slot(self) -> bool:
+        """Whether `edit_registry` can add a session whose folder is away to a workspace."""
+        return True
+
     async def lacks(self, feature: Feature) -> str | None:
         """The capability for want of which this DSH cannot do that."""
         return None

@@ -74,6 +74,9 @@ class LiveHost(Host):
     async def _can(self, capability: str) -> bool:
         return (await self._known_capabilities()).get(capability, False)
 
+    async def keeps_any_slot(self) -> bool:
+        return await self._can("editRegistry") and await self._can("remember")
+
     async def lacks(self, feature: Feature) -> str | None:
         return features.lacking(feature, await self._known_capabilities())
 
@@ -133,7 +136,7 @@ class LiveHost(Host):
             return
         # DSH hides a member whose header it has not read, and drops it at its next write.
         attaches = any(change.insert for change in edit.workspaces.values())
-        if await self._can("editRegistry") and (not attaches or await self._can("remember")):
+        if await (self.keeps_any_slot() if attaches else self._can("editRegistry")):
             await self._call("editRegistry", edit=edit)
         else:
             await self._edit_one_by_one(edit)

@@ -18,7 +18,8 @@ async def test_the_approval_is_in_the_pages_language(host):
         await session_row(page, caller).click()
         turn = await Turn(host, "session_delete", sessionIds=ids).begin(caller)
         panel = page.locator("[data-approval-key]")
-        assert "移到回收站？" in await panel.inner_text()
+        text = await panel.inner_text()
+        assert ("移到回收站？" in text, text.count("\n• ")) == (True, 2)
         await panel.get_by_role("button").last.click()
         assert "movedToBin" in await turn.result()
 
