@@ -37,5 +37,5 @@ async def test_a_wrong_python_setting_is_named(root, home):
     async with running_host(root) as host, open_page(host, allow=REFUSED) as page:
         assert "commands" not in await settled(host)
         await open_card(page)
-        await expect(page.get_by_role("alert")).to_contain_text("The setting config.python")
-        await expect(page.get_by_role("alert")).to_contain_text("no-such-python")
+        await expect(page.locator(".sb-callout")).to_contain_text("The setting config.python")
+        await expect(page.locator(".sb-callout")).to_contain_text("no-such-python")
