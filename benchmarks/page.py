@@ -35,8 +35,8 @@ async def run(report, host, batch, list_seconds):
         times = []
         for _ in range(5):
             await asyncio.sleep(2)
-            row = rows(page).last
-            selector = f'.sb-row[data-session="{await row.get_attribute("data-session")}"]'
+            session = await rows(page).last.get_attribute("data-session")
+            row = page.locator(selector := f'.sb-row[data-session="{session}"]')  # hovering scrolls
             await row.hover()
             await row.get_by_role("button", name="Delete permanently").click()
             confirm = dialog(page).get_by_role("button", name="Delete")

@@ -120,7 +120,7 @@ class Index:
     def moved(self, folders: dict[str, str]) -> None:
         """Renaming a folder leaves its logs' stamps alone, so nothing needs reading again."""
         new_paths = {}
-        for path in list(self.facts):
+        for path in list(self.facts) if folders else ():
             folder, _, name = path.rpartition(os.sep)
             has_moved = folder in folders and os.path.lexists(folders[folder])
             if has_moved and (facts := self.facts.pop(path, None)):

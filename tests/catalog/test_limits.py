@@ -45,6 +45,7 @@ def capped_output(command):
                         pytest.fail("it went over the cap")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bomb", BOMBS)
 def test_a_log_that_expands_to_gigabytes_is_refused_and_can_be_deleted(home, bomb):
     def run(*arguments):
