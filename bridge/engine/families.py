@@ -47,6 +47,17 @@ async def families_of(
     return items
 
 
+async def stored_families_of(
+    home: Home, host: Host, catalog: Catalog, ids: Iterable[str]
+) -> list[Item]:
+    """Whole families, for work on their logs: a mere mark or record is not enough."""
+    items = await families_of(home, host, catalog, ids, "everything")
+    for item in items:
+        if not item.refusal and not item.sessions[0].folder:
+            item.refusal = SessionNotFound(sessionId=item.id)
+    return items
+
+
 def _families(
     home: Home, snapshot: Snapshot, residents: dict[str, Resident], ids: list[str], along: Along
 ) -> list[Item]:

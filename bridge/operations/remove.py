@@ -10,14 +10,14 @@ from bridge.bin.contents import Places, binned_below
 from bridge.bin.entry import Entry, Manifest, Stage
 from bridge.collect.leftovers import Finder, note_leftovers
 from bridge.contract.base import Actor
-from bridge.contract.errors import BinConflict, CopyRemains, Problem, SessionNotFound
+from bridge.contract.errors import BinConflict, CopyRemains, Problem
 from bridge.disk import files
 from bridge.dsh.blobs import find_blobs, mirror
 from bridge.dsh.elsewhere import set_aside_copies
 from bridge.dsh.layout import escape
 from bridge.dsh.records import record_path
 from bridge.dsh.registry import read_registry
-from bridge.engine.families import Along, families_of, goes_along
+from bridge.engine.families import Along, families_of, goes_along, stored_families_of
 from bridge.engine.operation import Change, Operation, going_on, together
 from bridge.engine.plan import Plan
 from bridge.operations.traces import clear_traces
@@ -58,11 +58,7 @@ class MoveToBin(Remove):
     after = ".leaving"
 
     async def plan(self, ids: Iterable[str]) -> Plan:
-        items = await families_of(self.home, self.host, self.catalog, ids, "everything")
-        for item in items:
-            if not item.refusal and not item.sessions[0].folder:
-                item.refusal = SessionNotFound(sessionId=item.id)
-        return Plan(items)
+        return Plan(await stored_families_of(self.home, self.host, self.catalog, ids))
 
     def manifests(self, plan: Plan, actor: Actor) -> list[Manifest]:
         """With the words and the places that a list of the bin and a restore need."""

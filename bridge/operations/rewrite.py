@@ -27,7 +27,6 @@ from bridge.contract.errors import (
     NotRewritable,
     Problem,
     SessionLocked,
-    SessionNotFound,
 )
 from bridge.disk import files
 from bridge.disk.decoding import BAD_JSON, read_json
@@ -36,7 +35,7 @@ from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home, escape
 from bridge.dsh.lease import lease
 from bridge.dsh.records import Record, for_the_list, read_record, record_path
-from bridge.engine.families import families_of
+from bridge.engine.families import stored_families_of
 from bridge.engine.operation import Change, Operation, going_on
 from bridge.engine.plan import Plan
 from bridge.engine.recovery import give_reminders_back, roll_back
@@ -75,11 +74,7 @@ class Rewrite(Operation):
         self._transform = transform
 
     async def plan(self, ids: Iterable[str]) -> Plan:
-        items = await families_of(self.home, self.host, self.catalog, ids, "everything")
-        for item in items:
-            if not item.refusal and not item.sessions[0].folder:
-                item.refusal = SessionNotFound(sessionId=item.id)
-        return Plan(items)
+        return Plan(await stored_families_of(self.home, self.host, self.catalog, ids))
 
     def stage(self, change: Change) -> None:
         journal, receipt = change.entry, Receipt()
