@@ -30,7 +30,10 @@ _WANTED = (
     b'{"type":"steering/message"',
     b'{"type":"turn/start"',
     b'{"type":"session/title"',
+    b'{"type":"subagent/descriptor"',
+    b'{"type":"workspace/changes"',
 )
+_GUIDANCE = b'"Your parent agent id is '
 
 
 class _Attachment(msgspec.Struct, gc=False):
@@ -53,6 +56,7 @@ class _Data(msgspec.Struct, gc=False):
     source: _Source | None = None
     message: "_Data | None" = None
     title: str | None = None
+    label: str | None = None
 
 
 class _Event(msgspec.Struct, gc=False):
@@ -73,6 +77,7 @@ class Outline(msgspec.Struct, array_like=True, gc=False):
     prompted_at: int = 0
     turns: int = 0
     messages: int = 0
+    changed_files: bool = False
 
 
 class Conversation:
@@ -115,8 +120,12 @@ class Conversation:
             return self._prompt(body, event.time)
         if event.type == "turn/start":
             self.outline.turns += 1
-        elif event.type == "session/title":
+        elif event.type == "session/title" and not self._quotes_guidance(event.data):
             self.outline.title = (event.data.title or "")[:MAX_TITLE] or None
+        elif event.type == "subagent/descriptor" and not self.outline.title:
+            self.outline.title = (event.data.label or "")[:MAX_TITLE] or None  # as DSH calls it
+        elif event.type == "workspace/changes":
+            self.outline.changed_files = True
         return None
 
     def _prompt(self, body: _Data, time: int) -> Message | None:
@@ -125,6 +134,8 @@ class Conversation:
             blocks = blocks[1:]  # the first block only names the sender
         elif source.kind not in ("user", "im"):  # the second is a chat app
             return None
+        if self._owner and len(blocks) > 1 and bytes(blocks[-1].text).startswith(_GUIDANCE):
+            blocks = blocks[:-1]  # DSH adds to a subagent's task how it is to report back
         text = _text_of(blocks) or " ".join(
             f"[{block.attachment.name or block.type}]" for block in blocks if block.attachment
         )
@@ -133,6 +144,12 @@ class Conversation:
         self.outline.first_prompt = self.outline.first_prompt or text[:MAX_FIRST_PROMPT] or None
         self.outline.prompted_at = time
         return Message("user", text, time)
+
+    def _quotes_guidance(self, data: _Data) -> bool:
+        """DSH's stopgap title is a prompt's first words, which can run past a short task."""
+        is_stopgap = data.source is not None and data.source.kind == "fallback"
+        words, task = (data.title or "").split(), (self.outline.first_prompt or "").split()
+        return self._owner is not None and is_stopgap and len(words) > len(task) > 0
 
     def _is_task(self, source: _Source) -> bool:
         """Later versions of DSH give a subagent its task as a message from its parent."""

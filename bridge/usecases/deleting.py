@@ -24,6 +24,11 @@ from bridge.usecases.planning import Planning
 RECHECK_SECONDS = 6.0  # DSH writes a cache record up to five seconds after an event
 
 
+class ReviewsEnd(Problem):
+    code = "bin/reviews-end"
+    template = "DSH's reviews of changed files do not come back from the bin. The files stay."
+
+
 @dataclass
 class Removal:
     """What was asked for. `objection` is a caller's own reason to refuse an item."""
@@ -54,11 +59,19 @@ class Deleting:
             )
         else:
             plan = await self._move_to_bin.plan(asked.ids)
+            for item in filter(self._has_reviews, plan.items):
+                item.warnings.append(ReviewsEnd().notice)
         if asked.objection:
             registry = await asyncio.to_thread(read_registry, self._home)
             for item in plan.items:
                 item.refusal = item.refusal or asked.objection(item, registry)
         return plan
+
+    def _has_reviews(self, item: Item) -> bool:
+        """DSH keeps each turn's changes in memory, and drops them as it lets the session go."""
+        folders = (each.folder for each in item.sessions if each.resident and each.folder)
+        outlines = map(self._move_to_bin.catalog.outline_of, folders)
+        return any(outline and outline.changed_files for outline in outlines)
 
     async def remove(
         self, asked: Removal, consent: Consent, *, announce: bool = True

@@ -1,7 +1,9 @@
 // The open dialogs and the toast. They live outside the menu or page that asked for them.
 import { Fragment, createStore, h, ui, useStore } from '../dsh/runtime.js'
 import { asProblem } from '../service/call.js'
-import { explain, t } from '../text/translate.js'
+import { t } from '../text/translate.js'
+import { ignoreSecondClick } from './double-click.js'
+import { explainByName } from './names.js'
 
 /** @typedef {{ label: string, onClick(): void }} ToastAction */
 /** @typedef {{ key: number, text: string, failed?: boolean, busy?: boolean, actions: ToastAction[] }} Toast */
@@ -35,7 +37,7 @@ export function showToast(text, options) {
 }
 
 /** @param {unknown} error */
-export const showProblem = (error) => void showToast(explain(asProblem(error)), { failed: true })
+export const showProblem = (error) => void showToast(explainByName(asProblem(error)), { failed: true })
 
 /**
  * Say what was done, with the service's warnings, and offer a reload if rows could not be updated.
@@ -44,7 +46,7 @@ export const showProblem = (error) => void showToast(explain(asProblem(error)), 
  * @param {ToastAction[]} [actions]
  */
 export function showResult(text, { warnings, needsRestart }, actions = []) {
-  const notes = [...new Set(warnings.map(explain))]
+  const notes = [...new Set(warnings.map(explainByName))]
   const lines = [text, ...notes.slice(0, 2)]
   if (notes.length > 2) lines.push(t('moreNotes', { n: notes.length - 2 }))
   if (needsRestart?.length) {
@@ -66,6 +68,7 @@ function ToastView({ toast: { text, failed, busy, actions } }) {
       label,
       prefix: ' ',
       onClick() {
+        ignoreSecondClick()
         dismiss()
         onClick()
       },

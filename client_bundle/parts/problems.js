@@ -2,9 +2,10 @@
 import { h, ui, useEffect, useRef } from '../dsh/runtime.js'
 import { announceChange } from '../service/changes.js'
 import { fetchStatus, retryStart } from '../service/status.js'
-import { explain, t, tOr } from '../text/translate.js'
+import { t, tOr } from '../text/translate.js'
 import { CopyButton, Waiting, box } from './basics.js'
 import { useAction, useFresh } from './hooks.js'
+import { explainByName } from './names.js'
 
 /** @param {{ tone?: 'warning' | 'error', children?: Child }} props */
 export const Callout = ({ tone, children }) =>
@@ -14,7 +15,7 @@ export const Callout = ({ tone, children }) =>
 
 /** @param {{ notices: Api.Notice[], tone?: 'warning' | 'error' }} props */
 export const Notices = ({ notices, tone = 'warning' }) =>
-  [...new Set(notices.map(explain))].map((text) => h(Callout, { key: text, tone }, text))
+  [...new Set(notices.map(explainByName))].map((text) => h(Callout, { key: text, tone }, text))
 
 const never = () => false
 
@@ -56,7 +57,7 @@ export function ServiceState({ whenReady, onReady }) {
 
 /** @param {{ problem: Api.Notice, retry?(): void }} props */
 const Refusal = ({ problem, retry }) => h(Callout, { tone: 'error' },
-  h('span', null, explain(problem)),
+  h('span', null, explainByName(problem)),
   retry && box('buttons', h(ui.Button, { variant: 'outline', onClick: retry }, t('retry'))))
 
 /** @param {{ problem?: Api.Notice, retry?(): void, dismiss?(): void }} props */

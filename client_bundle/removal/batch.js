@@ -4,15 +4,19 @@ import { leaveSession, shownSession } from '../dsh/navigation.js'
 import { createStore, h, ui, useStore } from '../dsh/runtime.js'
 import { Progress } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
+import { keepFocusNearby } from '../parts/focus.js'
 import { useAction, useAnswer } from '../parts/hooks.js'
+import { noteNames } from '../parts/names.js'
 import { openDialog, showProblem, showResult } from '../parts/overlays.js'
 import { Notices, ProblemView } from '../parts/problems.js'
 import { asProblem, call } from '../service/call.js'
 import { announceChange } from '../service/changes.js'
 import { size } from '../text/format.js'
 import { t } from '../text/translate.js'
+import { noteNamesInBin } from './bin.js'
 import { binPromise, useKeeping } from './choices.js'
-import { PlanDialog, failureList, isPlanChanged, planOfMany } from './plan.js'
+import { GoneDialog } from './gone.js'
+import { PlanDialog, failureList, isNotFound, isPlanChanged, planOfMany } from './plan.js'
 
 /** @typedef {'delete' | 'moveToBin'} Removal */
 
@@ -21,11 +25,16 @@ import { PlanDialog, failureList, isPlanChanged, planOfMany } from './plan.js'
  * @param {string[]} sessionIds
  * @param {() => void} [onStart]
  */
-export const askToRemove = (action, sessionIds, onStart) =>
-  void openDialog(BatchDialog, { action, sessionIds, onStart })
+export function askToRemove(action, sessionIds, onStart) {
+  keepFocusNearby()
+  openDialog(BatchDialog, { action, sessionIds, onStart })
+}
 
 /** Start a job that needs no question. @param {Api.StartBatch} request */
-export const runBatch = (request) => void startBatch(request).catch(showProblem)
+export function runBatch(request) {
+  keepFocusNearby()
+  startBatch(request).catch(showProblem)
+}
 
 /** @param {Api.StartBatch} request */
 async function startBatch(request) {
@@ -49,6 +58,7 @@ async function follow(request, jobId) {
       if (!progress) hideProgress = openDialog(ProgressDialog, { progress: (progress = createStore(job)) })
       progress.set(job)
     }
+    if (job.action === 'restore' && job.failed.length > 0) await noteNamesInBin()
     hideProgress()
     report(request, job)
   } catch (error) {
@@ -64,6 +74,9 @@ async function follow(request, jobId) {
  */
 function report(request, job) {
   const { failed, succeeded } = job
+  // Only a new plan can say where sessions are that were not there to be moved.
+  const wereGone = job.action === 'moveToBin' && succeeded.length === 0 && failed.length > 0 && failed.every(isNotFound)
+  if (wereGone) return retry(request)
   if (job.cancelled || !failed.every(isPlanChanged)) return void openDialog(SummaryDialog, { request, job })
   if (succeeded.length > 0 || failed.length === 0) showResult(outcome(job), job, undoOf(job))
   if (failed.length > 0) retry({ ...request, sessionIds: failed.map((failure) => failure.sessionId) }, failed[0])
@@ -76,6 +89,9 @@ const outcome = (job) => t(`done.${job.action}`, { n: job.succeeded.length, size
 const undoOf = ({ action, succeeded }) => action === 'moveToBin' && succeeded.length > 0
   ? [{ label: t('undo'), onClick: () => runBatch({ action: 'restore', sessionIds: succeeded }) }]
   : []
+
+/** @param {Api.BinItem[]} entries */
+const restoreAll = (entries) => runBatch({ action: 'restore', sessionIds: entries.map((entry) => entry.sessionId) })
 
 /**
  * A removal is planned and asked about afresh.
@@ -105,11 +121,13 @@ function BatchDialog({ action, sessionIds, earlier, refusal, onStart, close }) {
   const permanent = action === 'delete'
   const frame = { permanent, count: plan?.count ?? sessionIds.length, answer, action: start, refusal, close }
   if (!plan) return h(PlanDialog, frame)
+  if (plan.count === 0 && plan.refused.every(isNotFound)) return h(GoneDialog, { sessionIds, permanent, undo: restoreAll, close })
   return h(PlanDialog, {
     ...frame,
     promise: permanent ? t('bulk.promise') : binPromise(plan.binDays),
     plan: planOfMany(plan),
     async carryOut(consent) {
+      noteNames(plan.items)
       await startBatch({ action, sessionIds: plan.items.map((item) => item.sessionId), ...consent, ...keeping })
       onStart?.()
     },

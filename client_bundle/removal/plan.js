@@ -1,12 +1,13 @@
 // The question before every removal: of one session, of many, or of what lies in the bin.
 // It draws the service's plan, and the change is then held to that plan by its fingerprint.
-import { Fragment, dsh, h, useState } from '../dsh/runtime.js'
+import { Fragment, h, useState } from '../dsh/runtime.js'
 import { longList, twoLines } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
+import { explainByName, nameOfId } from '../parts/names.js'
 import { Callout, Notices, Pending, ProblemView } from '../parts/problems.js'
 import { asProblem } from '../service/call.js'
 import { size } from '../text/format.js'
-import { explain, t } from '../text/translate.js'
+import { t } from '../text/translate.js'
 import { tick } from './choices.js'
 import { WhatGoes, binnedAmong } from './what-goes.js'
 
@@ -24,9 +25,12 @@ import { WhatGoes, binnedAmong } from './what-goes.js'
 /** @param {{ code: string } | undefined} problem */
 export const isPlanChanged = (problem) => problem?.code === 'session/plan-changed'
 
+/** @param {{ code: string }} problem */
+export const isNotFound = (problem) => problem.code === 'session/not-found'
+
 /** @param {Api.Failure[]} failures */
-export const failureList = (failures) => longList(failures, (failure) => twoLines(
-  dsh.sessions.list.getSnapshot().byId[failure.sessionId]?.displayTitle ?? failure.sessionId, explain(failure)))
+export const failureList = (failures) =>
+  longList(failures, (failure) => twoLines(nameOfId(failure.sessionId), explainByName(failure)))
 
 /**
  * @param {Api.BatchPlan} plan

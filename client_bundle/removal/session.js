@@ -1,6 +1,7 @@
 // Removing one session: to the bin, usually without a question, or for good after one.
 import { h } from '../dsh/runtime.js'
 import { Fold, longList, span, twoLines } from '../parts/basics.js'
+import { keepFocusNearby } from '../parts/focus.js'
 import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog, showResult, withBusyToast } from '../parts/overlays.js'
 import { Callout } from '../parts/problems.js'
@@ -10,20 +11,30 @@ import { joinFacts, moment, nameOf, shorten, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { restore } from './bin.js'
 import { binPromise, useKeeping } from './choices.js'
+import { GoneDialog } from './gone.js'
 import { PlanDialog } from './plan.js'
 import { briefList } from './what-goes.js'
 
 /** @param {string} sessionId */
-export const askToDelete = (sessionId) => void openDialog(SessionDialog, { sessionId, permanent: true })
+export function askToDelete(sessionId) {
+  keepFocusNearby()
+  openDialog(SessionDialog, { sessionId, permanent: true })
+}
+
+/** The sessions that are on their way to the bin, so that an impatient click asks for nothing more. */
+const moving = new Set()
 
 /** @param {string} sessionId */
 export async function moveToBin(sessionId) {
+  if (moving.has(sessionId)) return
+  moving.add(sessionId)
+  keepFocusNearby()
   const ask = (/** @type {Api.Notice | undefined} */ refusal) =>
     openDialog(SessionDialog, { sessionId, permanent: false, refusal })
   const probed = await withBusyToast(t('loading'), call('probe', { sessionId, action: 'moveToBin' })).catch(() => null)
-  if (!probed || probed.confirmBin) return void ask(undefined)
-  const { fingerprint } = probed
-  await withBusyToast(t('job.moveToBin'), bin(probed, { fingerprint })).catch((error) => ask(asProblem(error)))
+  if (!probed || probed.confirmBin) ask(undefined)
+  else await withBusyToast(t('job.moveToBin'), bin(probed, { fingerprint: probed.fingerprint })).catch((error) => ask(asProblem(error)))
+  moving.delete(sessionId)
   announceChange()
 }
 
@@ -32,10 +43,11 @@ export async function moveToBin(sessionId) {
  * @param {Omit<Api.MoveToBin, 'sessionId'>} options
  */
 async function bin(session, options) {
-  const result = await call('moveToBin', { sessionId: session.sessionId, ...options })
-  if (!result.moved) return showResult(t('delete.gone'), result)
-  const undo = { label: t('undo'), onClick: () => restore({ ...session, entryId: result.entryId }) }
-  showResult(t('bin.moved', { name: shorten(nameOf(session)) }), result, [undo])
+  const { sessionId } = session
+  const result = await call('moveToBin', { sessionId, ...options })
+  if (!result.moved) return showGone(sessionId, false)
+  const onClick = () => restore({ ...session, entryId: result.entryId })
+  showResult(t('bin.moved', { name: shorten(nameOf(session)) }), result, [{ label: t('undo'), onClick }])
 }
 
 /**
@@ -44,9 +56,15 @@ async function bin(session, options) {
  */
 async function erase(session, options) {
   const result = await call('delete', { sessionId: session.sessionId, allowUnarchived: true, ...options })
-  const values = { name: shorten(nameOf(session)), size: size(result.freedBytes) }
-  showResult(t(result.deleted ? 'delete.done' : 'delete.gone', values), result)
+  if (!result.deleted) return showGone(session.sessionId, true)
+  showResult(t('delete.done', { name: shorten(nameOf(session)), size: size(result.freedBytes) }), result)
 }
+
+/** @type {(sessionId: string, permanent: boolean) => void} */
+const showGone = (sessionId, permanent) => void openDialog(GoneDialog, { sessionIds: [sessionId], permanent, undo })
+
+/** @param {Api.BinItem[]} entries */
+const undo = ([entry]) => restore(entry)
 
 /** @param {{ firstPrompt: string | null }} session */
 const promptOf = ({ firstPrompt }) => firstPrompt ? span('clamp', firstPrompt) : span('note', t('fact.noPrompt'))
@@ -96,7 +114,8 @@ function SessionDialog({ sessionId, permanent, refusal, close }) {
   const answer = useAnswer('probe', action.busy ? null : request, { complete: isCounted })
   const session = answer.value
   const frame = { permanent, answer, action, refusal, close }
-  if (!session?.exists) return h(PlanDialog, { ...frame, nothingLeft: session && t('delete.gone') })
+  if (!session) return h(PlanDialog, frame)
+  if (!session.exists) return h(GoneDialog, { sessionIds: [sessionId], permanent, undo, close })
 
   const { forks, descendants, attachments } = session
   return h(PlanDialog, {

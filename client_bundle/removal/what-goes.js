@@ -80,9 +80,9 @@ export function WhatGoes({ effects: { families, facts, attachments, temp, warnin
     ] }),
     cautions,
     h(Notices, { notices: warnings }),
-    many && h(Fold, { summary: t('count.sessions', { n: families.length }), open: families.length <= 5 },
+    many && h(Fold, { summary: t('count.sessions', { n: families.length }), open: permanent || families.length <= 5 },
       briefList(/** @type {Api.PlannedFamily[]} */ (families))),
-    fold(many ? 'bulk.subagents' : 'delete.subagents', subagents),
+    fold(many ? 'bulk.subagents' : 'delete.subagents', subagents, permanent),
     fold(many ? 'bulk.sides' : 'delete.sides', sides, true),
     fold(many ? 'bulk.reminders' : 'delete.reminders', reminders, true))
 }

@@ -4,8 +4,12 @@ import { language, t } from './translate.js'
 
 export const size = ui.fileSizeText
 
-/** @param {{ sessionId?: string | null, title?: string | null, firstPrompt?: string | null }} session */
-export const nameOf = (session) => session.title || session.firstPrompt || session.sessionId || ''
+/**
+ * One with no words is a "New Session", as in DSH, unless its log is damaged or not yet read.
+ * @param {{ title?: string | null, firstPrompt?: string | null, damage?: string | null, turns?: number | null }} session
+ */
+export const nameOf = ({ title, firstPrompt, damage, turns = 0 }) =>
+  title || firstPrompt || t(damage || turns !== 0 ? 'name.unknown' : 'name.new')
 
 /** A name that fits in a toast. @param {string} name */
 export function shorten(name) {
@@ -39,14 +43,19 @@ function formats() {
 /** @type {(time: number) => string} */
 export const date = (time) => formats().date.format(time)
 
-/** A log's header can hold any number, and Intl throws on one that is no date. @param {number | string} time */
+/**
+ * A time that is not known is 0. A log's header can hold any number, and Intl throws on one that is no date.
+ * @param {number | string} time
+ */
 export function moment(time) {
+  if (!time) return t('time.unknown')
   const when = new Date(time)
   return Number.isNaN(when.getTime()) ? String(time) : String(formats().moment.format(when))
 }
 
 /** @param {number} time */
 export function ago(time) {
+  if (!time) return t('time.unknown')
   const { unit, n } = ui.relativeTime(time, Date.now())
   return unit === 'now' ? t('time.now') : String(formats().relative.format(-n, unit))
 }

@@ -2,6 +2,7 @@
 import { isShown, leaveSession } from '../dsh/navigation.js'
 import { call } from '../service/call.js'
 import { whenReady } from '../service/status.js'
+import { awayFromOrder, dropFromOrder } from './manual-order.js'
 
 const BY_ID = [
   'dsh.conversation.',
@@ -25,10 +26,11 @@ function ownerOf(key) {
 
 /** Drop what this browser holds of sessions that were erased for good, whenever that was. */
 export async function dropErasedDrafts() {
-  const owners = new Set(Object.keys(localStorage).flatMap((key) => ownerOf(key) || []))
+  const owners = new Set([...Object.keys(localStorage).flatMap((key) => ownerOf(key) || []), ...awayFromOrder()])
   if (owners.size === 0 || !(await whenReady())) return
   const erased = new Set((await call('whichErased', { sessionIds: [...owners] })).sessionIds)
   if (erased.size === 0) return
+  dropFromOrder(erased)
   if ([...erased].some(isShown)) leaveSession()
   await new Promise((resolve) => setTimeout(resolve)) // a view that closes saves its draft first
   for (const key of Object.keys(localStorage)) {

@@ -1,5 +1,5 @@
 // Our rows in a session's "…" menu: through `contextMenus` where DSH has it, else through the slot.
-import { focusSidebarRow } from '../dsh/navigation.js'
+import { focus, sidebarRow } from '../dsh/navigation.js'
 import { Fragment, NAME, addSlot, createStore, dsh, h, ui, useStore } from '../dsh/runtime.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { t } from '../text/translate.js'
@@ -26,7 +26,7 @@ const hasContextMenus = createStore(false)
  * @param {string} sessionId
  */
 function choose(row, sessionId) {
-  focusSidebarRow(sessionId)
+  focus(sidebarRow(sessionId)) // the menu's button is hidden once the pointer has left the row
   row.act(sessionId)
 }
 
