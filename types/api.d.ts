@@ -157,6 +157,10 @@ declare namespace Api {
     jobId: string
     wait?: boolean
   }
+  interface Unchanged {
+    sessionId: string
+    reason: "already" | "with-parent"
+  }
   interface JobState {
     jobId: string
     action: "archive" | "delete" | "moveToBin" | "restore" | "unarchive"
@@ -168,6 +172,7 @@ declare namespace Api {
     failed: Array<Failure>
     freedBytes: number
     warnings: Array<Notice>
+    unchanged: Array<Unchanged>
   }
   interface CancelJob {
     jobId: string
@@ -255,6 +260,7 @@ declare namespace Api {
     subagents?: boolean
     filter?: Filter | null
     includePinned?: boolean
+    among?: Array<string> | null
   }
   interface Selected {
     sessionId: string

@@ -6,6 +6,7 @@ import click
 
 from bridge.cli.run import INTERRUPTED, Run
 from bridge.cli.terminal import counted, plain
+from bridge.contract.browsing import Filter, List
 from bridge.contract.removing import CancelJob, Failure, Job, JobState, StartBatch
 from bridge.contract.text import size_text
 
@@ -16,6 +17,11 @@ _DONE = {
     "archive": "Archived {}",
     "unarchive": "Unarchived {}",
 }
+_UNCHANGED = {
+    ("archive", "already"): "it was already archived",
+    ("unarchive", "already"): "it was not archived",
+    ("unarchive", "with-parent"): "it stays archived with its parent",
+}
 
 
 def run_batch(
@@ -24,6 +30,8 @@ def run_batch(
     """Ctrl-C cancels it, and waits for the sessions that it has in hand."""
     from bridge.cli.progress import progress_bar
 
+    if request.action == "archive":
+        _name_pins(run, set(request.session_ids))
     job = JobState(run.call(request).job_id, request.action, len(request.session_ids))
     with progress_bar("Working") as advance:
         while not job.finished:
@@ -48,8 +56,17 @@ def print_failures(failures: list[Failure]) -> None:
         click.echo(plain(f"{each.session_id}: {each.message} [{each.code}]"), err=True)
 
 
+def _name_pins(run: Run, ids: set[str]) -> None:
+    for row in run.call(List(filter=Filter(pinned=True))).items:
+        if row.session_id in ids:
+            name = row.title or row.first_prompt or row.session_id
+            click.echo(plain(f"Archiving unpins “{name}”."), err=True)
+
+
 def _print_job(job: JobState) -> None:
-    print_done(job.action, len(job.succeeded), job.freed_bytes)
+    print_done(job.action, len(job.succeeded) - len(job.unchanged), job.freed_bytes)
+    for each in job.unchanged:
+        click.echo(plain(f"{each.session_id}: {_UNCHANGED[job.action, each.reason]}."), err=True)
     print_failures(job.failed)
     if job.cancelled:
         click.echo(f"Cancelled. {counted(job.total - job.done, 'session')} left alone.", err=True)

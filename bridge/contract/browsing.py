@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from bridge.contract.base import Count, Id, Model, Progress, Query, Request, State
+from bridge.contract.base import Count, Id, Ids, Model, Progress, Query, Request, State
 
 Kind = Literal["root", "fork", "subagent", "side"]
 Role = Literal["user", "assistant"]
@@ -123,9 +123,13 @@ class Selection(Model):
 
 
 class SelectAll(Selector, Request[Selection]):
-    """Everything that `list` would match, less the pinned sessions, once the index is complete."""
+    """Everything that `list` would match, less the pinned sessions, once the index is complete.
+
+    With `among`, it answers at once which of those are listed, or folded under one that is.
+    """
 
     include_pinned: bool = False
+    among: Ids | None = None
 
 
 class Resolved(Model):

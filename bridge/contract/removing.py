@@ -186,6 +186,13 @@ class StartBatch(Request[Started]):
     fingerprint: Fingerprint = None
 
 
+class Unchanged(Model):
+    """It was as asked `already`, or it stays archived `with-parent`."""
+
+    session_id: str
+    reason: Literal["already", "with-parent"]
+
+
 class JobState(Model):
     job_id: str
     action: Action
@@ -197,10 +204,15 @@ class JobState(Model):
     failed: list[Failure] = []
     freed_bytes: int = 0
     warnings: list[Notice] = []
+    unchanged: list[Unchanged] = []
 
 
 class Job(Request[JobState]):
-    """A job's progress. With `wait`, the answer comes when it ends, or after a quarter second."""
+    """A job's progress. With `wait`, the answer comes when it ends, or after a quarter second.
+
+    Once it has finished, `unchanged` has those of `succeeded` that archiving or unarchiving left
+    as they were.
+    """
 
     job_id: Id
     wait: bool = False

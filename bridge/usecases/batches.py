@@ -10,9 +10,10 @@ from bridge.catalog.catalog import Catalog
 from bridge.catalog.snapshot import Snapshot
 from bridge.contract.base import Actor
 from bridge.contract.errors import Internal, JobNotFound, Problem, SessionNotFound, TooLarge
-from bridge.contract.removing import CancelJob, Job, JobState, StartBatch, Started
+from bridge.contract.removing import CancelJob, Job, JobState, StartBatch, Started, Unchanged
 from bridge.dsh.layout import Home
 from bridge.dsh.problems import as_problem
+from bridge.dsh.registry import read_registry
 from bridge.engine.families import depths_of
 from bridge.engine.operation import Change
 from bridge.engine.pages import Pages
@@ -79,7 +80,9 @@ class Batches:
         errors: dict[str, Problem | None] = {}
         size = min(max(len(ids) // _STEPS, _SMALLEST_STEP), _LARGEST_STEP)
         try:
-            announce = request.action in self._archiving or not await self._pages.is_many(len(ids))
+            is_archiving = request.action in self._archiving
+            announce = is_archiving or not await self._pages.is_many(len(ids))
+            before = await self._archived(ids) if is_archiving else set()
             if request.action == "restore":
                 ids = await self._binning.parents_first(ids)
             else:
@@ -93,6 +96,8 @@ class Batches:
                 except (Problem, OSError) as error:
                     errors |= dict.fromkeys(left, as_problem(self._home, error))
                 _count(job, step, errors)
+            if is_archiving:
+                job.unchanged = _unchanged(job, before, await self._archived(ids))
             is_permanent = request.action == "delete"
             job.freed_bytes, job.warnings = await self._freeing.after(changes, is_permanent)
             await self._pages.signal("changed" if announce else "refresh")
@@ -102,6 +107,15 @@ class Batches:
             raise
         finally:
             job.finished = True
+
+    async def _archived(self, ids: list[str]) -> set[str]:
+        """As the list shows it: a subagent session is archived when its parent is."""
+        tops = (await self._catalog.refresh()).tops
+        try:
+            marked = (await asyncio.to_thread(read_registry, self._home)).archived
+        except (Problem, OSError):  # each step fails by it too, and says why
+            return set()
+        return {each for each in ids if each in marked or tops.get(each) in marked}
 
     async def _step(
         self, request: StartBatch, consent: Consent, ids: list[str], announce: bool
@@ -126,6 +140,15 @@ def _grouped(snapshot: Snapshot, ids: list[str]) -> list[str]:
         return depths[session_id], (header and header.cwd) or ""
 
     return sorted(ids, key=place)
+
+
+def _unchanged(job: JobState, before: set[str], after: set[str]) -> list[Unchanged]:
+    is_wanted = job.action == "archive"
+    return [
+        Unchanged(each, "with-parent" if each in after and not is_wanted else "already")
+        for each in job.succeeded
+        if (each in before) == (each in after)
+    ]
 
 
 def _count(job: JobState, step: list[str], errors: dict[str, Problem | None]) -> None:

@@ -72,6 +72,11 @@ class Sessions:
         }
         return sorted(ids, key=keys[selector.sort], reverse=True)
 
+    def shown_with(self, rows: set[str], ids: list[str]) -> list[str]:
+        """Those of `ids` that are one of the rows, or folded under one."""
+        stored = (each for each in ids if each in self._folders)
+        return [n for n in stored if not rows.isdisjoint((n, *self.snapshot.ancestors(n)))]
+
     def _conditions(self, given: Filter) -> list[Callable[[str], bool]]:
         conditions: list[Callable[[str], bool]] = []
         if (workspace := given.workspace_id) is not None:
@@ -200,11 +205,13 @@ async def search(home: Home, host: Host, catalog: Catalog, request: Search) -> L
 
 
 async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAll) -> Selection:
-    overview = await overview_of(home, host, catalog, wait=True)
+    overview = await overview_of(home, host, catalog, wait=request.among is None)
 
     def selection() -> Selection:
         sessions = Sessions(catalog, overview)
         ids, tops = sessions.in_tab(sessions.matching(request), request), sessions.snapshot.tops
+        if request.among is not None:
+            ids = sessions.shown_with(set(ids), request.among)
         pinned = {} if request.include_pinned else overview.registry.pinned
         sizes = sessions.snapshot.family_bytes
         items = [

@@ -24,14 +24,14 @@ import { PlanDialog, failureList, isPlanChanged, planOfMany } from './plan.js'
 export const askToRemove = (action, sessionIds, onStart) =>
   void openDialog(BatchDialog, { action, sessionIds, onStart })
 
-/** Start a job that needs no question. @param {Api.StartBatch} request */
-export const runBatch = (request) => void startBatch(request).catch(showProblem)
+/** Run a job that needs no question, to its end. @param {Api.StartBatch} request */
+export const runBatch = (request) => startBatch(request).then(({ ended }) => ended, showProblem)
 
 /** @param {Api.StartBatch} request */
 async function startBatch(request) {
   // Archiving the session on screen would make DSH close the console.
   if (request.action === 'archive' && request.sessionIds.includes(shownSession()?.id ?? '')) leaveSession()
-  follow(request, (await call('startBatch', request)).jobId)
+  return { ended: follow(request, (await call('startBatch', request)).jobId) }
 }
 
 /**
@@ -70,7 +70,16 @@ function report(request, job) {
 }
 
 /** @param {Api.JobState} job */
-const outcome = (job) => t(`done.${job.action}`, { n: job.succeeded.length, size: size(job.freedBytes) })
+function outcome({ action, succeeded, unchanged, freedBytes }) {
+  const n = succeeded.length - unchanged.length
+  const held = unchanged.filter(({ reason }) => reason === 'with-parent').length
+  const already = unchanged.length - held
+  return [
+    (n > 0 || unchanged.length === 0) && t(`done.${action}`, { n, size: size(freedBytes) }),
+    already > 0 && t(action === 'archive' ? 'unchanged.archived' : 'unchanged.active', { n: already }),
+    held > 0 && t('unchanged.withParent', { n: held }),
+  ].filter(Boolean).join(t('sentenceGap'))
+}
 
 /** @param {Api.JobState} job */
 const undoOf = ({ action, succeeded }) => action === 'moveToBin' && succeeded.length > 0

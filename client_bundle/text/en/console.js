@@ -72,6 +72,13 @@ export default {
   'select.clear': 'Clear selection',
   'select.pinnedLeftOut': '{n} pinned {n|session was|sessions were} left out',
 
+  'unpin.title': 'Archive and unpin?',
+  'unpin.about': 'Archiving takes the pin from {n} {n|session|sessions}, and unarchiving does not bring it back.',
+  'unpin.confirm': 'Archive and unpin',
+  'unchanged.archived': '{n} {n|session was|sessions were} already archived.',
+  'unchanged.active': '{n} {n|session was|sessions were} not in the archive.',
+  'unchanged.withParent': '{n} {n|session stays|sessions stay} archived until {n|its|their} parent is unarchived.',
+
   'preview.title': 'Preview',
   'preview.close': 'Close preview',
   'preview.messages': 'Messages',

@@ -72,6 +72,13 @@ export default {
   'select.clear': '取消选择',
   'select.pinnedLeftOut': '已跳过 {n} 个置顶会话',
 
+  'unpin.title': '归档并取消置顶？',
+  'unpin.about': '归档会取消 {n} 个会话的置顶，取消归档后也不会恢复。',
+  'unpin.confirm': '归档并取消置顶',
+  'unchanged.archived': '{n} 个会话此前已归档。',
+  'unchanged.active': '{n} 个会话原本就未归档。',
+  'unchanged.withParent': '{n} 个会话随父会话归档，请取消归档其父会话。',
+
   'preview.title': '预览',
   'preview.close': '关闭预览',
   'preview.messages': '消息',
