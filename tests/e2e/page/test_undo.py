@@ -126,8 +126,11 @@ async def test_a_row_keeps_its_place_in_a_manual_order(host: Host, meanwhile: st
         ours = page.locator('[data-row-key^="session:"]', has_text=meanwhile)
 
         async def drag(session: str, above: str) -> None:
-            edge = {"x": 60.0, "y": 3.0}
-            await session_row(page, session).drag_to(session_row(page, above), target_position=edge)
+            await session_row(page, session).hover()
+            await page.mouse.down()
+            for y in (10, 8, 6):  # a drag needs a few moves to begin
+                await session_row(page, above).hover(position={"x": 60, "y": y})
+            await page.mouse.up()
 
         async def expect_order(letters: str) -> None:
             await expect(ours).to_contain_text([f"{each} {meanwhile}" for each in letters])
