@@ -72,6 +72,12 @@ class Catalog:
     async def read(self, logs: list[Log]) -> None:
         await asyncio.get_running_loop().run_in_executor(self._reader, self.index.read, logs)
 
+    async def read_if_quick(self, logs: list[Log]) -> None:
+        cost = cost_of(await asyncio.to_thread(self.index.backlog, logs))
+        if 0 < cost <= SMALL_JOB and not self.index.is_busy_for_long:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.read(logs), GLANCE_SECONDS)
+
     async def query(self, work: Callable[[], T]) -> T:
         """Long reads queue for a few threads of their own, so no change waits behind them."""
         return await asyncio.get_running_loop().run_in_executor(self._queries, work)

@@ -59,7 +59,7 @@ class Database:
             if not self.path.exists():
                 files.create(self.path, "ab").close()  # SQLite would let others read it
             wait = _BUSY_SECONDS_IN_TROUBLE if self.trouble else BUSY_SECONDS
-            with closing(sqlite3.connect(self.path, wait, isolation_level=None)) as db:
+            with closing(sqlite3.connect(self.path, timeout=wait, isolation_level=None)) as db:
                 db.text_factory = bytes
                 if (version := db.execute("PRAGMA user_version").fetchone()[0]) == 0:
                     db.executescript(_SCHEMA)

@@ -1,6 +1,9 @@
 """The projection cache: one derived record for each session, which holds some of its words."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,8 @@ from bridge.dsh.layout import Home
 
 _KEY = re.compile(r"[A-Za-z0-9_-]{1,240}")  # DSH keeps no record under any other id
 _REJECTED = ".json.bak."
+_UNFINISHED = re.compile(r"\.[0-9a-f-]{36}\.tmp")
+_CREATED_AT = re.compile(rb'"createdAt": ?(\d{1,16})')
 
 
 class Record(msgspec.Struct):
@@ -57,6 +62,20 @@ def erase_records(home: Home, paths: list[Path]) -> int:
     """Returns the bytes freed."""
     with home.writes_paused(home.records):
         return sum(map(files.erase, paths))
+
+
+def erase_abandoned(home: Home, created_at: Collection[int]) -> dict[int, int]:
+    """The records that DSH was writing when it died. They name a session only by its time.
+
+    Returns the bytes freed, by that time.
+    """
+    freed = Counter[int]()
+    for name in filter(_UNFINISHED.fullmatch, files.names_in(home.records)):
+        with home.writes_paused(home.records), suppress(FileNotFoundError):
+            found = _CREATED_AT.search((home.records / name).read_bytes())
+            if found and int(found[1]) in created_at:
+                freed[int(found[1])] += files.erase(home.records / name)
+    return freed
 
 
 def read_record(path: Path | None) -> Record | None:

@@ -55,6 +55,9 @@ async def stored_families_of(
     for item in items:
         if not item.refusal and not item.sessions[0].folder:
             item.refusal = SessionNotFound(sessionId=item.id)
+    # A journal keeps their titles, and the index may not have seen a young session yet.
+    folders = (each.folder for item in items for each in item.sessions if each.folder)
+    await catalog.read_if_quick([log for folder in folders for log in folder.logs[:1]])
     return items
 
 

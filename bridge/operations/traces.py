@@ -9,7 +9,7 @@ from bridge.disk import files
 from bridge.dsh.folders import inspect
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
-from bridge.dsh.records import RecordFiles, erase_records
+from bridge.dsh.records import RecordFiles, erase_abandoned, erase_records
 from bridge.dsh.registry import RegistryEdit, read_registry
 from bridge.dsh.reminders import Task, read_reminders
 from bridge.engine.operation import Change, Operation, together
@@ -42,6 +42,9 @@ async def clear_traces(operation: Operation, changes: list[Change]) -> None:
     gone = [each for each in gone if not by_id[each].error]
     for session_id, size in (await _drop(home, host, gone)).items():
         by_id[session_id].freed.append(size)
+    by_time = {member.created_at: change for change in changes for member in change.entry.members}
+    for created_at, size in (await asyncio.to_thread(erase_abandoned, home, by_time)).items():
+        by_time[created_at].freed.append(size)
     for session_id in await _drop_written_back(home, host, gone):
         by_id[session_id].resurrected = True
         by_id[session_id].warn(WrittenBack(sessionId=session_id))

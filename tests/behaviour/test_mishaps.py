@@ -4,6 +4,7 @@ import asyncio
 import errno
 import json
 import os
+import uuid
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from bridge.contract.errors import HomeBusy
 from bridge.disk import files
 from bridge.engine.lock import WriterLock
 from bridge.operations.archive import Archive
-from tests.support.logs import prompt, write_image, write_session
+from tests.support.logs import CREATED_AT, prompt, title, write_image, write_session
 from tests.support.service import run_job, stopped_service
 
 
@@ -54,7 +55,7 @@ async def test_an_unforced_archive_spares_a_reminder_that_was_just_set(home, ser
 
 async def test_a_restore_outlasts_a_failed_read(home, service, monkeypatch):
     def listdir_or_fail(path):
-        if os.fspath(path) == str(log.parent) and log.exists():
+        if os.path.basename(path) == "back" and log.exists():
             raise OSError(errno.EMFILE, "Too many open files")
         return listdir(path)
 
@@ -62,19 +63,18 @@ async def test_a_restore_outlasts_a_failed_read(home, service, monkeypatch):
     log, listdir = write_session(home, "back", prompt("Hello")), os.listdir
     remind(home, "back")
     await service.call("moveToBin", sessionId="back")
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "listdir", listdir_or_fail)
-        answer = await service.call("restore", sessionId="back")
+    monkeypatch.setattr(os, "listdir", listdir_or_fail)
+    answer = await service.call("restore", sessionId="back")
     assert (answer["restored"], answer["warnings"], reminders(home)) == (["back"], [], ["r1"])
 
 
 async def test_a_subagent_stays_binned_if_its_parent_does(binned_apart, service, monkeypatch):
     def move_or_fail(source, target):
-        if Path(target) == parent.parent:
+        if Path(target).name == "parent":
             raise OSError(errno.EIO, "Input/output error")
         return move(source, target)
 
-    (parent, child), move = binned_apart, files.move
+    (_, child), move = binned_apart, files.move
     monkeypatch.setattr(files, "move", move_or_fail)
     job = await run_job(service, "restore", ["parent", "child"])
     assert [each["code"] for each in job["failed"]] == ["home/disk-error", "bin/parent-missing"]
@@ -113,3 +113,20 @@ async def test_only_a_delete_warns_of_uploads_that_are_held(home, service):
     assert (await run_job(service, "delete", ["doomed"]))["warnings"]
     for action in ("moveToBin", "restore"):
         assert (await run_job(service, action, ["other"]))["warnings"] == []
+
+
+async def test_a_record_that_dsh_left_half_written_goes_with_its_session(home, service):
+    write_session(home, "doomed", prompt("Hello"))
+    (records := home / "storages/session_projcache/sessions").mkdir(parents=True)
+    own, other = (records / f".{uuid.uuid4()}.tmp" for _ in range(2))
+    for path, created_at in (own, CREATED_AT), (other, CREATED_AT + 1):
+        path.write_text(f'{{"record": {{"identity": {{"createdAt": {created_at}, "cwd": "/pro')
+    await service.call("delete", sessionId="doomed", allowUnarchived=True)
+    assert list(records.iterdir()) == [other]
+
+
+async def test_a_session_that_is_binned_before_it_was_indexed_keeps_its_title(home, service):
+    await service.indexed()
+    write_session(home, "young", title("Just begun"))
+    await service.call("moveToBin", sessionId="young")
+    assert [each["title"] for each in (await service.call("listBin"))["items"]] == ["Just begun"]

@@ -231,7 +231,8 @@ async def test_a_log_that_changes_unseen_keeps_its_blob(home, service, monkeypat
 async def test_a_row_that_another_process_spoilt_still_keeps_its_blob(home, service, half_written):
     blob, block = write_image(home, b"wanted")
     write_session(home, "deleted", prompt("look", block))
-    survivor = str(write_session(home, "survivor", prompt("me too", block)))
+    log = write_session(home, "survivor", prompt("me too", block))
+    survivor = str(service.app.home.root / log.relative_to(home))  # as the index spells it
     await service.indexed()
 
     def spoil():

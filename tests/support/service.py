@@ -16,7 +16,7 @@ from bridge.dsh.layout import Home
 from bridge.service.routes import make_app
 from bridge.state.grants import grant
 from bridge.usecases.app import App, open_app
-from tests.rig.blocking.loop_rules import forbid_blocking
+from tests.rig.blocking.loop_rules import allow_blocking, forbid_blocking
 from tests.rig.host import RpcError
 
 
@@ -60,7 +60,7 @@ async def stopped_service(root, make_host=StoppedHost):
             try:
                 yield Service(root, http, cookie, app)
             finally:
-                blockbuster.deactivate()
+                allow_blocking(blockbuster)
 
 
 @contextmanager

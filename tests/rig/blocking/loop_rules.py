@@ -9,7 +9,7 @@ REPORT = "BLOCKING_REPORT"  # the variable that names the file in which each bre
 
 
 def forbid_blocking() -> BlockBuster:
-    """From now until its `deactivate()`, a blocking call on the loop raises, and is noted."""
+    """From now until `allow_blocking`, a blocking call on the loop raises, and is noted."""
     BlockingError.__init__ = _note
     blockbuster = BlockBuster("bridge")
     for name, function in blockbuster.functions.items():
@@ -21,6 +21,13 @@ def forbid_blocking() -> BlockBuster:
         if "Lock" not in name and "lock" not in name.split(".")[-2:]:
             function.activate()
     return blockbuster
+
+
+def allow_blocking(blockbuster: BlockBuster) -> None:
+    blockbuster.deactivate()
+    # A test's own patch of one of these puts the watched function back when it is undone.
+    for function in blockbuster.functions.values():
+        function.can_block_in("asyncio/events.py", "_run")
 
 
 def _note(error: BlockingError, function: str) -> None:
