@@ -14,8 +14,9 @@ export function noteNames(sessions) {
 /** @param {string} id */
 export function nameOfId(id) {
   // DSH's `displayTitle` falls back on the folder's name, and then on the id.
-  const listed = /** @type {{ title?: string, blank?: boolean } | undefined} */ (dsh.sessions.list.getSnapshot().byId[id])
-  return listed?.title || noted.get(id) || t(listed?.blank ? 'name.new' : 'name.unknown')
+  const listed = /** @type {{ title?: string, blank?: boolean, origin?: string } | undefined} */ (dsh.sessions.list.getSnapshot().byId[id])
+  const title = listed?.origin === 'subagent' ? undefined : listed?.title // it can quote DSH's own prompt
+  return title || noted.get(id) || t(listed?.blank ? 'name.new' : 'name.unknown')
 }
 
 /** As `explain`, with titles in the place of ids. @param {Api.Notice} notice */

@@ -222,7 +222,7 @@ async def test_an_erase_that_would_take_more_than_it_showed_asks_again(host: Hos
         await expect(page.get_by_text("The bin is empty")).to_be_visible()
 
 
-async def test_cleaning_the_expired_asks_if_it_would_take_more(host: Host) -> None:
+async def test_cleaning_the_expired_names_all_that_it_takes(host: Host) -> None:
     above, below = await bin_apart(host, "Long gone")
     manifest = json.loads((above / "manifest.json").read_bytes())
     manifest["deletedAt"] -= 40 * 86_400_000
@@ -231,6 +231,7 @@ async def test_cleaning_the_expired_asks_if_it_would_take_more(host: Host) -> No
         await button(page, "Bin").click()
         await button(page, "Clean expired now").click()
         await expect(dialog(page)).to_contain_text("Delete 1 session, and 1 more in the bin")
+        await expect(dialog(page).locator(".sb-subject")).to_have_text("Long gone")
         await expect(named(page, "1 more session lies in the bin")).to_be_visible()
         assert above.exists() and below.exists()
         await button(dialog(page), "Delete permanently").click()

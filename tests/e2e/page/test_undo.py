@@ -62,6 +62,7 @@ async def test_the_next_prompt_never_runs_in_another_project(host: Host, way: st
     async with open_window(host) as page:
         await page.locator('[data-row-key^="workspace:"]').nth(1).click()
         await show_session(page, session)
+        await expect(page.get_by_text(f"About Infra {way}")).to_be_visible()
         before, asked = set(await host.sessions()), len(host.model.requests)
         if way == "menu":
             await choose(page, session, "Move to bin")
@@ -84,6 +85,7 @@ async def test_undo_opens_it_again_in_each_window_and_makes_no_session(host: Hos
     async with open_window(host) as page, open_window(host) as other:
         for window in (page, other):
             await show_session(window, session)
+            await expect(window.get_by_text("About Wavering")).to_be_visible()
         await composer(page).fill("#unsent")
         before = set(await host.sessions())
         for _ in range(3):
@@ -138,6 +140,7 @@ async def test_a_row_keeps_its_place_in_a_manual_order(host: Host, meanwhile: st
         await drag(d, above=b)
         await expect_order("ADBC")
         await show_session(page, d)
+        await expect(page.get_by_text(f"About D {meanwhile}")).to_be_visible()
         await choose(page, d, "Move to bin")
         await expect(ours).to_have_count(3)
         if meanwhile == "a drag":
