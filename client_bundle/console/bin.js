@@ -7,13 +7,14 @@ import { runBatch } from '../removal/batch.js'
 import { askToPurge, purgeExpired, restore } from '../removal/bin.js'
 import { DAY, ago, followersText, joinFacts, moment, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
+import { once } from './once.js'
 import { Empty, Row, Snippet, TALL_ROW_HEIGHT } from './row.js'
 import { SelectionBar, useSelection } from './selection.js'
 import { VirtualList } from './virtual-list.js'
 
 /** @param {Api.BinItem} entry */
 export const entryActions = (entry) => [
-  { label: t('action.restore'), Icon: ui.IconUnarchiveOutlineRegular, onClick: () => restore(entry) },
+  { label: t('action.restore'), Icon: ui.IconUnarchiveOutlineRegular, onClick: () => once(entry.entryId, () => restore(entry)) },
   { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToPurge([entry]) },
 ]
 
@@ -40,11 +41,18 @@ function daysLeft(expiresAt) {
  */
 export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
   const { value } = listing
-  // Entries that leave the bin must leave the selection too, so a change in their number clears it.
-  const selection = useSelection(`${value?.total} ${query}`, (/** @type {Api.BinItem} */ entry) => entry.entryId, listing.range)
+  const everything = listing.all
+  const selection = useSelection({
+    scope: query, listing, keyOf: (/** @type {Api.BinItem} */ entry) => entry.entryId, stillListed: everything,
+  })
   if (!value) return box('column', h(Pending, { answer: listing }))
-  const everything = () => listing.range(0, value.total - 1)
   const chosen = [...selection.items.values()]
+  const restoreAll = () => once('restore all', () => everything().then(restoreMany, showProblem))
+  const emptyBin = () => once('empty bin', () => everything().then(askToPurge, showProblem))
+  function restoreChosen() {
+    selection.clear()
+    restoreMany(chosen)
+  }
 
   /** @type {(entry: any, index: number, tabIndex: number) => View} */
   const draw = (/** @type {Api.BinItem} */ entry, index, tabIndex) => h(Row, {
@@ -80,10 +88,9 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       h(Notices, { notices: value.warnings }),
       value.total > 0 && !query && box('bin-head',
         span('note', joinFacts(t('count.sessions', { n: value.total }), size(value.bytes))),
-        h(TextButton, { disabled: value.expired === 0, onClick: purgeExpired }, t('bin.cleanExpired')),
-        h(TextButton, { onClick: () => everything().then(restoreMany, showProblem) }, t('bin.restoreAll')),
-        h(TextButton, { className: 'sb-text-button sb-danger', onClick: () => everything().then(askToPurge, showProblem) },
-          t('bin.empty')))),
+        h(TextButton, { disabled: value.expired === 0, onClick: () => once('clean expired', purgeExpired) }, t('bin.cleanExpired')),
+        h(TextButton, { onClick: restoreAll }, t('bin.restoreAll')),
+        h(TextButton, { className: 'sb-text-button sb-danger', onClick: emptyBin }, t('bin.empty')))),
     value.total === 0 ? empty : h(VirtualList, {
       key: value.identity, label: t('tab.bin'), rowHeight: TALL_ROW_HEIGHT, listing, draw,
     }),
@@ -93,5 +100,5 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       selectAll: async () => selection.mark(await everything(), true),
     },
     h(ui.Button, { size: 'sm', variant: 'outline', className: 'sb-danger', onClick: () => askToPurge(chosen) }, t('menu.delete')),
-    h(ui.Button, { size: 'sm', variant: 'primary', onClick: () => restoreMany(chosen) }, t('action.restore'))))
+    h(ui.Button, { size: 'sm', variant: 'primary', onClick: restoreChosen }, t('action.restore'))))
 }

@@ -39,6 +39,8 @@ export function useListing(method, body) {
     },
     /** The rows from `first` to `last`, in sight or not. @type {(first: number, last: number) => Promise<Item[]>} */
     range: async (first, last) => (await loadWindow([method, body, first, last - first + 1])).items,
+    /** @type {() => Promise<Item[]>} */
+    all: async () => (await call(method, body)).items,
   }
 }
 

@@ -7,11 +7,11 @@ import { Dropdown } from '../parts/dropdown.js'
 import { announceChange } from '../service/changes.js'
 import { openSettings } from '../settings/form.js'
 import { t } from '../text/translate.js'
-import { Bin, entryActions } from './bin.js'
+import { Bin } from './bin.js'
 import { Filters, SearchBox, Tabs, isFiltered } from './filters.js'
 import { useListing } from './listing.js'
+import { dropRepeatedClick } from './once.js'
 import { Preview } from './preview.js'
-import { exportSessions, sessionActions } from './session-row.js'
 import { Sessions } from './sessions.js'
 import { Usage } from './usage.js'
 import { changeView, useView } from './view.js'
@@ -28,12 +28,6 @@ const Heading = () => h('header', { className: 'sb-heading' },
       { label: t('settings.title'), icon: h(ui.IconSettingsOutlineRegular), choose: openSettings },
     ],
   }, h(ui.IconEllipsisOutlineRegular, { size: 16 })))
-
-/** @param {Api.Row | Api.BinItem} subject */
-const actionsOn = (subject) => 'entryId' in subject ? entryActions(subject) : [
-  { label: t('action.export'), Icon: ui.IconDownloadOutlineRegular, onClick: () => exportSessions([subject.sessionId]) },
-  ...sessionActions(subject),
-]
 
 /** @param {Api.Row | Api.BinItem} subject */
 const idOf = (subject) => ('entryId' in subject ? subject.entryId : subject.sessionId)
@@ -85,12 +79,11 @@ export function Console({ useSessionStatus }) {
   const clearSearch = () => narrow({})
   const { opened } = preview
   const common = { previewedId: opened && idOf(opened), onPreview: preview.open }
-  const fresh = opened && sessions.value?.items.find((row) => row.sessionId === idOf(opened))
 
   return h('div', {
     className: 'sb-console',
     'data-previewing': Boolean(opened),
-    onKeyDown: (event) => event.key === 'Escape' && !event.defaultPrevented && preview.close(),
+    onClickCapture: dropRepeatedClick,
   },
   box('main',
     box('column',
@@ -112,7 +105,6 @@ export function Console({ useSessionStatus }) {
   opened && h(Preview, {
     key: `${idOf(opened)} ${JSON.stringify(opened.match)}`,
     subject: opened,
-    actions: actionsOn(fresh ?? opened),
     close: preview.close,
   }))
 }

@@ -5,7 +5,8 @@ import { useAnswer } from '../parts/hooks.js'
 import { Callout, Pending } from '../parts/problems.js'
 import { joinFacts, moment, nameOf } from '../text/format.js'
 import { t } from '../text/translate.js'
-import { damageText } from './session-row.js'
+import { entryActions } from './bin.js'
+import { damageText, exportSessions, sessionActions } from './session-row.js'
 
 const PAGE = 50
 
@@ -24,13 +25,49 @@ function Message({ message: { role, text, time }, found }) {
 }
 
 /**
- * @param {object} props
- * @param {Api.Row | Api.BinItem} props.subject
- * @param {import('./row.js').RowAction[]} props.actions
- * @param {() => void} props.close
+ * They follow the session, whether or not the list still has it.
+ * @param {Api.Row | Api.BinItem} subject
+ * @returns {import('./row.js').RowAction[]}
  */
-export function Preview({ subject, actions, close }) {
+function useActions(subject) {
+  const { sessionId } = subject
+  const { value } = useAnswer('list', 'entryId' in subject ? null : { query: sessionId, subagents: true })
+  if ('entryId' in subject) return entryActions(subject)
+  return [
+    { label: t('action.export'), Icon: ui.IconDownloadOutlineRegular, onClick: () => exportSessions([sessionId]) },
+    ...sessionActions(value?.items.find((row) => row.sessionId === sessionId) ?? subject),
+  ]
+}
+
+/**
+ * Esc closes it, unless the key is meant for a dialog, a menu or an input method.
+ * @param {() => void} close
+ */
+function useEscape(close) {
+  useEffect(() => {
+    /** @param {KeyboardEvent} event */
+    function onKeyDown({ key, target, isComposing, keyCode }) {
+      // Safari ends a composition before its last key, which only this code gives away.
+      if (key !== 'Escape' || isComposing || keyCode === 229) return
+      if (document.querySelector('[role="dialog"], [role="menu"]')) return
+      if (target === document.body || /** @type {Element} */ (target).closest('.sb-console')) close()
+    }
+    window.addEventListener('keydown', onKeyDown, true)
+    return () => window.removeEventListener('keydown', onKeyDown, true)
+  }, [close])
+}
+
+/** @param {{ subject: Api.Row | Api.BinItem, close(): void }} props */
+export function Preview({ subject, close }) {
   const { sessionId, match } = subject
+  const actions = useActions(subject)
+  useEscape(close)
+  const pane = useRef(/** @type {HTMLElement | null} */ (null))
+  useEffect(() => {
+    const coversList = pane.current?.offsetWidth === pane.current?.parentElement?.offsetWidth
+    const messages = pane.current?.querySelector('.sb-messages')
+    if (coversList && messages instanceof HTMLElement) messages.focus()
+  }, [])
   const [offset, setOffset] = useState(Math.floor((match?.messageIndex ?? 0) / PAGE) * PAGE)
   const entryId = 'entryId' in subject ? subject.entryId : null
   const answer = useAnswer('preview', { sessionId, entryId, offset, limit: PAGE })
@@ -41,7 +78,7 @@ export function Preview({ subject, actions, close }) {
   const messages = answer.current && page ? page.messages : []
   const turn = (/** @type {number} */ step) => () => setOffset(offset + step * PAGE)
   const hasMore = Boolean(page && (offset + PAGE < page.total || (!page.complete && messages.length === PAGE)))
-  return h('aside', { className: 'sb-preview', 'aria-label': t('preview.title') },
+  return h('aside', { ref: pane, className: 'sb-preview', 'aria-label': t('preview.title') },
     h('header', null,
       h('h2', { className: 'sb-clamp' }, nameOf(page?.complete ? page : subject)),
       h(IconButton, { label: t('preview.close'), Icon: ui.IconCloseOutlineRegular, onClick: close })),

@@ -1,5 +1,5 @@
 // The look of a row, for sessions and bin entries alike.
-import { Fragment, h, useState } from '../dsh/runtime.js'
+import { Fragment, h, useRef, useState } from '../dsh/runtime.js'
 import { IconButton, box, span } from '../parts/basics.js'
 import { t } from '../text/translate.js'
 
@@ -33,10 +33,14 @@ export const Snippet = ({ match }) => h(Fragment, null, match.before, h('mark', 
 export function Row(props) {
   const { name, ticked, previewed, tabIndex, onTick } = props
   // The actions show only under the pointer or the focus, and cost more to draw than all the rest.
+  // A finger never gets them: they would appear under it, and take the tap.
   const [reached, setReached] = useState(false)
-  const reach = () => setReached(true)
+  const point = (/** @type {import('react').PointerEvent} */ event) => setReached(event.pointerType === 'mouse')
+  const main = useRef(/** @type {HTMLButtonElement | null} */ (null))
   return h('div', {
-    onPointerOver: reach, onFocus: reach,
+    onPointerOver: point,
+    onPointerDown: point,
+    onFocus: (event) => event.target.matches(':focus-visible') && setReached(true),
     className: 'sb-row', 'data-session': props.sessionId, 'data-dimmed': props.dimmed, 'data-marked': ticked || previewed,
   },
   h('label', { className: 'sb-row-tick' }, h('input', {
@@ -48,6 +52,7 @@ export function Row(props) {
     onChange: (event) => onTick(/** @type {MouseEvent} */ (event.nativeEvent).shiftKey),
   })),
   h('button', {
+    ref: main,
     type: 'button',
     className: 'sb-row-main',
     'aria-current': previewed,
@@ -63,8 +68,9 @@ export function Row(props) {
   span('row-title', props.status, span('line', name), props.badges),
   span('row-facts', ...props.facts.filter(Boolean).flatMap((fact, index) => (index ? [' · ', fact] : fact))),
   props.excerpt && span('row-excerpt', props.excerpt)),
-  (reached || ticked || previewed) &&
-    box('row-actions', props.actions().map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
+  // An action's button is hidden or gone by the time that a dialog gives the focus back.
+  reached && h('div', { className: 'sb-row-actions', onClickCapture: () => main.current?.focus({ preventScroll: true }) },
+    props.actions().map((action) => h(IconButton, { ...action, key: action.label, tabIndex }))),
   props.unfold)
 }
 

@@ -6,29 +6,71 @@ import { joinFacts, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 
 /**
- * A selection that empties whenever `scope` changes.
+ * A selection that empties whenever `scope` changes, and loses whatever leaves the list.
  * @template T
- * @param {string} scope
- * @param {(item: T) => string} keyOf
- * @param {(first: number, last: number) => Promise<T[]>} range
+ * @param {object} list
+ * @param {string} list.scope
+ * @param {{ value?: { items: T[], offset: number, identity: string },
+ *   range(first: number, last: number): Promise<T[]> }} list.listing
+ * @param {(item: T) => string} list.keyOf
+ * @param {(keys: string[]) => Promise<T[]>} list.stillListed At least those of `keys` that are, as they are now.
  */
-export function useSelection(scope, keyOf, range) {
-  const empty = () => ({ scope, items: /** @type {Map<string, T>} */ (new Map()), note: '' })
+export function useSelection({ scope, listing, keyOf, stillListed }) {
+  const empty = () => ({ scope, round: Symbol(), items: /** @type {Map<string, T>} */ (new Map()), note: '' })
   const [state, setState] = useState(empty)
   if (state.scope !== scope) setState(empty())
-  const anchor = useRef(/** @type {number | undefined} */ (undefined))
-  useEffect(() => void (anchor.current = undefined), [scope])
+  const { value } = listing
 
-  /** An answer that arrives after the scope has changed is dropped. @type {(items: T[], ticked: boolean, note?: string) => void} */
-  const mark = (items, ticked, note) => setState((before) => {
-    if (before.scope !== scope) return before
-    const next = new Map(before.items)
-    for (const item of items) {
-      if (ticked) next.set(keyOf(item), item)
-      else next.delete(keyOf(item))
-    }
-    return { scope, items: next, note: note ?? (next.size > 0 ? before.note : '') }
+  /** An answer that arrives after the selection was cleared is dropped. @type {(edit: (items: Map<string, T>) => void, note?: string) => void} */
+  const change = (edit, note) => setState((before) => {
+    if (before.round !== state.round) return before
+    const items = new Map(before.items)
+    edit(items)
+    return { ...before, items, note: note ?? (items.size > 0 ? before.note : '') }
   })
+
+  /** @type {(chosen: T[], ticked: boolean, note?: string) => void} */
+  const mark = (chosen, ticked, note) => change((items) => {
+    for (const item of chosen) {
+      if (ticked) items.set(keyOf(item), item)
+      else items.delete(keyOf(item))
+    }
+  }, note)
+
+  /** @param {string[]} keys */
+  async function recheck(keys) {
+    const listed = new Map((await stillListed(keys)).map((item) => [keyOf(item), item]))
+    change((items) => {
+      for (const key of keys) {
+        const item = listed.get(key)
+        if (!item) items.delete(key)
+        else if (items.has(key)) items.set(key, item)
+      }
+    })
+  }
+  const checked = useRef(value)
+  useEffect(() => {
+    if (checked.current !== value && state.items.size > 0) recheck([...state.items.keys()]).catch(console.warn)
+    checked.current = value
+  })
+
+  /** The row that was ticked last. In another order there is none. */
+  const anchor = useRef(/** @type {{ key: string, index: number } | null} */ (null))
+  useEffect(() => void (anchor.current = null), [state.round, value?.identity])
+
+  /**
+   * The rows between two, or none if these are no longer where they were seen.
+   * @param {{ key: string, index: number }[]} ends
+   */
+  async function between(ends) {
+    const places = ends.map(({ key, index }) => {
+      const at = value?.items.findIndex((item) => keyOf(item) === key) ?? -1
+      return value && at >= 0 ? value.offset + at : index
+    })
+    const items = await listing.range(Math.min(...places), Math.max(...places))
+    const found = [items[0], items.at(-1)].map((item) => item && keyOf(item))
+    return ends.every(({ key }) => found.includes(key)) ? items : []
+  }
 
   return {
     items: state.items,
@@ -40,12 +82,12 @@ export function useSelection(scope, keyOf, range) {
      * @type {(item: T, index: number | undefined, shift: boolean) => void}
      */
     toggle(item, index, shift) {
-      const ticked = !state.items.has(keyOf(item))
+      const key = keyOf(item)
+      const ticked = !state.items.has(key)
       const from = anchor.current
-      anchor.current = index
+      const to = (anchor.current = index === undefined ? null : { key, index })
       mark([item], ticked)
-      if (!shift || from === undefined || index === undefined) return
-      range(Math.min(from, index), Math.max(from, index)).then((items) => mark(items, ticked), showProblem)
+      if (shift && from && to) between([from, to]).then((items) => mark(items, ticked), showProblem)
     },
   }
 }

@@ -4,11 +4,12 @@ import { TextButton, When, box } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
 import { showProblem, withBusyToast } from '../parts/overlays.js'
 import { Pending } from '../parts/problems.js'
-import { runBatch } from '../removal/batch.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { call } from '../service/call.js'
 import { followersText, nameOf, size } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
+import { changeArchive } from './archiving.js'
+import { once } from './once.js'
 import { Row, Snippet } from './row.js'
 
 const DOTS = /** @type {const} */ ({ running: 'ongoing', waiting: 'warning', idle: 'idle' })
@@ -52,9 +53,9 @@ export function sessionActions({ sessionId, archived, kind, damage }) {
     own && {
       label: t(`action.${flip}`),
       Icon: archived ? ui.IconUnarchiveOutlineRegular : ui.IconArchiveOutlineRegular,
-      onClick: () => runBatch({ action: flip, sessionIds: [sessionId] }),
+      onClick: () => changeArchive(flip, [sessionId]),
     },
-    { label: t('action.bin'), Icon: ui.IconTrashOutlineRegular, onClick: () => moveToBin(sessionId) },
+    { label: t('action.bin'), Icon: ui.IconTrashOutlineRegular, onClick: () => once(`bin ${sessionId}`, () => moveToBin(sessionId)) },
     { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToDelete(sessionId) },
   ].filter((action) => action !== false)
 }
@@ -82,6 +83,7 @@ export function SessionRow({ row, index, tabIndex, list }) {
   const { sessionId } = row
   const below = followersText(row)
   const unfolded = list.unfolded.has(sessionId) && Boolean(below)
+  const time = list.sort === 'created' ? row.createdAt : row.activeAt
   const state = t(`state.${row.state}`)
   return h(Fragment, null,
     h(Row, {
@@ -91,7 +93,7 @@ export function SessionRow({ row, index, tabIndex, list }) {
         h(ui.StateDot, { state: DOTS[row.state], size: row.state === 'running' ? 12 : 8 })),
       badges: badges(row),
       facts: [
-        h(When, { time: list.sort === 'created' ? row.createdAt : row.activeAt }),
+        time > 0 && h(When, { time }),
         row.kind !== 'subagent' && (row.workspace ?? t('ungrouped')),
         size(row.totalBytes),
         row.turns !== null && t('count.turns', { n: row.turns }),

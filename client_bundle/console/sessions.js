@@ -1,10 +1,11 @@
 // The tabs All, Active and Archived: the list, and what can be done with a selection.
-import { Fragment, dsh, h, ui, useEffect, useState } from '../dsh/runtime.js'
+import { Fragment, h, ui, useState } from '../dsh/runtime.js'
 import { IconButton, IndexProgress, Waiting, box } from '../parts/basics.js'
 import { Pending } from '../parts/problems.js'
-import { askToRemove, runBatch } from '../removal/batch.js'
+import { askToRemove } from '../removal/batch.js'
 import { call } from '../service/call.js'
 import { t } from '../text/translate.js'
+import { changeArchive } from './archiving.js'
 import { Empty, ROW_HEIGHT, TALL_ROW_HEIGHT } from './row.js'
 import { SelectionBar, useSelection } from './selection.js'
 import { SessionRow, exportSessions } from './session-row.js'
@@ -14,16 +15,13 @@ import { VirtualList } from './virtual-list.js'
 function Bar({ selection, selector }) {
   const sessionIds = [...selection.items.keys()]
   async function selectAll() {
-    const { items, pinnedLeftOut } = await call('selectAll', selector)
+    const { items, pinnedLeftOut } = await call('selectAll', { ...selector, includePinned: selector.filter?.pinned === true })
     selection.mark(items, true, pinnedLeftOut > 0 ? t('select.pinnedLeftOut', { n: pinnedLeftOut }) : '')
   }
   const flip = (/** @type {'archive' | 'unarchive'} */ action, /** @type {import('react').FC} */ Icon) => h(IconButton, {
     label: t(`action.${action}`),
     Icon,
-    onClick() {
-      runBatch({ action, sessionIds })
-      selection.clear()
-    },
+    onClick: () => changeArchive(action, sessionIds, selection.clear),
   })
   const uncounted = [...selection.items.values()].filter((item) => !item.countedIn.some((id) => selection.items.has(id)))
   const bytes = uncounted.reduce((sum, item) => sum + item.totalBytes, 0)
@@ -49,12 +47,12 @@ function Bar({ selection, selector }) {
  */
 export function Sessions({ listing, selector, clearSearch, previewedId, onPreview }) {
   const { sort, ...scope } = selector
-  /** @type {(first: number, last: number) => Promise<Api.Selected[]>} */
-  const range = listing.range
-  const selection = useSelection(JSON.stringify(scope), (item) => item.sessionId, range)
-  useEffect(() => dsh.remote.$on('api-session/removed', (sessionId) => {
-    if (selection.items.has(sessionId)) selection.mark([{ sessionId, totalBytes: 0, countedIn: [] }], false)
-  }))
+  const selection = useSelection({
+    scope: JSON.stringify(scope),
+    listing,
+    keyOf: (/** @type {Api.Selected} */ item) => item.sessionId,
+    stillListed: async (among) => (await call('selectAll', { ...selector, among, includePinned: true })).items,
+  })
   const [unfolded, setUnfolded] = useState(/** @type {Set<string>} */ (new Set()))
   function toggleFold(/** @type {string} */ id) {
     const next = new Set(unfolded)

@@ -36,9 +36,17 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     destination.current = null
     row.focus()
   }
+  /** When what had the focus leaves the list, the row in its place takes it. */
+  const holder = useRef(/** @type {Element | null} */ (null))
+  function keepFocus() {
+    if (!holder.current || holder.current.isConnected) return
+    const row = scroller.current?.querySelector(`[data-index="${focused === total ? total - 1 : active}"] ${MAIN}`)
+    if (document.activeElement === document.body && row instanceof HTMLElement) row.focus({ preventScroll: true })
+  }
   useEffect(() => {
     listing.watch(first, last)
     arrive()
+    keepFocus()
   })
 
   /** @param {import('react').KeyboardEvent<HTMLElement>} event */
@@ -57,7 +65,8 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     arrive()
   }
 
-  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown },
+  const onFocus = (/** @type {import('react').FocusEvent} */ event) => void (holder.current = event.target)
+  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown, onFocus },
     h('div', { role: 'list', 'aria-label': label, className: 'sb-column', style: { height: virtual.getTotalSize() } },
       rows.map(({ index, start }) => h(Slot, {
         key: index, item: listing.at(index), index, start, total, rowHeight, draw,

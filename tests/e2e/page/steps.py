@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from playwright.async_api import Locator, Page, Response, Route, expect
+from playwright.async_api import Locator, Page, Request, Response, Route, expect
 
 from tests.rig.host import WAIT_SECONDS, Host
 from tests.rig.model import Call, Hang, Json
@@ -157,6 +157,32 @@ def row(page: Page, session: str) -> Locator:
 async def row_action(page: Page, session: str, name: str) -> None:
     await row(page, session).hover()
     await button(row(page, session), name).click()
+
+
+async def tick(page: Page, session: str, *, shift: bool = False) -> None:
+    await row(page, session).get_by_role("checkbox").click(modifiers=["Shift"] if shift else [])
+
+
+async def ticked(page: Page) -> list[str]:
+    found = rows(page).filter(has=page.get_by_role("checkbox", checked=True))
+    return list(await found.evaluate_all("rows => rows.map(row => row.dataset.session)"))
+
+
+async def preview_of(page: Page, session: str) -> Locator:
+    await row(page, session).locator(".sb-row-title").click(position={"x": 30, "y": 10})
+    return page.locator(".sb-preview")
+
+
+def requests_to(page: Page, *methods: str) -> list[Json]:
+    """A list that grows by the body of each request for one of these methods."""
+    bodies: list[Json] = []
+
+    def record(request: Request) -> None:
+        if request.url.rpartition("/")[2] in methods:
+            bodies.append(request.post_data_json or {})
+
+    page.on("request", record)
+    return bodies
 
 
 async def search(page: Page, query: str) -> None:
