@@ -70,7 +70,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       size(entry.bytes),
       followersText(entry),
     ],
-    excerpt: entry.match ? h(Snippet, { match: entry.match }) : entry.firstPrompt ?? t('fact.noPrompt'),
+    excerpt: entry.match ? h(Snippet, { match: entry.match }) : entry.firstPrompt ?? (!entry.damage && t('fact.noPrompt')),
     actions: () => entryActions(entry),
     ticked: selection.items.has(entry.entryId),
     previewed: previewedId === entry.entryId,

@@ -1,5 +1,5 @@
 // The controls above the list: tabs, the search box, filters and the order.
-import { dsh, h, ui, useEffect, useState, useStore } from '../dsh/runtime.js'
+import { dsh, h, ui, useEffect, useRef, useState, useStore } from '../dsh/runtime.js'
 import { IconButton, TextButton, box, span } from '../parts/basics.js'
 import { Dropdown } from '../parts/dropdown.js'
 import { DAY } from '../text/format.js'
@@ -40,14 +40,16 @@ export function SearchBox({ query, onQuery }) {
     const timer = setTimeout(() => onQuery(text.trim()), DEBOUNCE_MS)
     return () => clearTimeout(timer)
   }, [text, composing, onQuery])
+  const input = useRef(/** @type {HTMLInputElement | null} */ (null))
   function clear() {
+    input.current?.focus()
     setText('')
     onQuery('')
   }
   return box('search',
     h(ui.IconSearchOutlineRegular, { size: 16 }),
     h('input', {
-      type: 'search', value: text, maxLength: 1000, placeholder: t('search.placeholder'), 'aria-label': t('search.label'),
+      ref: input, type: 'search', value: text, maxLength: 1000, placeholder: t('search.placeholder'), 'aria-label': t('search.label'),
       onChange: (event) => setText(event.target.value),
       onCompositionStart: () => setComposing(true),
       onCompositionEnd: () => setComposing(false),
@@ -92,5 +94,5 @@ export function Filters({ filter, sort, onFilter }) {
       align: 'end',
       'aria-label': `${t('sort.label')}: ${t(`sort.${sort}`)}`,
       choices: SORTS.map((name) => ({ label: t(`sort.${name}`), selected: name === sort, choose: () => changeView({ sort: name }) })),
-    }, h(ui.IconChevronsUpDownOutlineRegular, { size: 12 }), t(`sort.${sort}`))))
+    }, h(ui.IconChevronsUpDownOutlineRegular, { size: 12 }), span('sort-name', t(`sort.${sort}`)))))
 }

@@ -88,7 +88,7 @@ export function Preview({ subject, close }) {
     h('div', { key: offset, className: 'sb-messages', tabIndex: 0, role: 'region', 'aria-label': t('preview.messages') },
       !gone && h(Pending, { answer }),
       page?.damage && h(Callout, { tone: 'warning' }, damageText(page.damage)),
-      page?.complete && page.total === 0 && span('note', t('preview.empty')),
+      page?.complete && page.total === 0 && !page.damage && span('note', t('preview.empty')),
       messages.map((message, index) => h(Message, {
         key: index, message, found: match?.messageIndex === offset + index ? match.text : undefined,
       }))),

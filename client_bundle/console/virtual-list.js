@@ -36,8 +36,14 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     destination.current = null
     row.focus()
   }
-  /** When what had the focus leaves the list, the row in its place takes it. */
+  /** When a row or the selection's bar goes with the focus in it, the row in its place takes it. */
   const holder = useRef(/** @type {Element | null} */ (null))
+  useEffect(() => {
+    const panel = scroller.current?.parentElement
+    const note = () => void (holder.current = document.activeElement)
+    panel?.addEventListener('focusin', note)
+    return () => panel?.removeEventListener('focusin', note)
+  }, [])
   function keepFocus() {
     if (!holder.current || holder.current.isConnected) return
     const row = scroller.current?.querySelector(`[data-index="${focused === total ? total - 1 : active}"] ${MAIN}`)
@@ -65,8 +71,7 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     arrive()
   }
 
-  const onFocus = (/** @type {import('react').FocusEvent} */ event) => void (holder.current = event.target)
-  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown, onFocus },
+  return h('div', { ref: scroller, className: 'sb-scroller', tabIndex: -1, 'aria-busy': listing.stale, onKeyDown },
     h('div', { role: 'list', 'aria-label': label, className: 'sb-column', style: { height: virtual.getTotalSize() } },
       rows.map(({ index, start }) => h(Slot, {
         key: index, item: listing.at(index), index, start, total, rowHeight, draw,

@@ -178,7 +178,9 @@ async def test_the_pinned_can_all_be_selected_and_a_lost_pin_is_said_first(host:
         await button(bar(page), "Select all results").click()
         await expect(bar(page)).to_contain_text("2 selected")
         await button(bar(page), "Archive").click()
-        await expect(dialog(page).get_by_role("listitem")).to_have_text(["Pinned two", "Pinned one"])
+        await expect(dialog(page).get_by_role("listitem")).to_have_text(
+            ["Pinned two", "Pinned one"]
+        )
         assert (await host.call("list", filter={"pinned": True}))["total"] == 2
         await button(dialog(page), "Archive and unpin").click()
         await expect(toast(page, "Archived 2 sessions.")).to_be_visible()

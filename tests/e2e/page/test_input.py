@@ -4,6 +4,7 @@ import pytest
 from playwright.async_api import CDPSession, Locator, expect
 
 from tests.e2e.page.steps import (
+    REFUSED,
     bar,
     button,
     dialog,
@@ -34,13 +35,14 @@ async def centre_of(target: Locator) -> dict[str, float]:
 
 
 async def tap(device: CDPSession, point: dict[str, float]) -> None:
-    await device.send("Input.synthesizeTapGesture", {**point, "gestureSourceType": "touch"})
+    await device.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [point]})
+    await device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
 @pytest.mark.parametrize("has_mouse", [False, True])
 async def test_a_tap_never_lands_on_a_button_that_was_hidden(host: Host, has_mouse: bool) -> None:
     kept, binned = await new_sessions(host, f"Tapped {has_mouse}", f"Tapped away {has_mouse}")
-    async with open_window(host) as page:
+    async with open_window(host, allow=REFUSED) as page:
         await open_console(page)
         await row(page, kept).hover()
         hidden = await centre_of(button(row(page, kept), "Move to bin"))
@@ -109,6 +111,12 @@ async def test_the_focus_stays_in_the_list_when_its_row_goes(host: Host) -> None
         await expect(button(dialog(page), "Delete permanently")).to_be_enabled()
         await button(dialog(page), "Delete permanently").press("Enter")
         await expect(row(page, first).locator(".sb-row-main")).to_be_focused()
+
+        await page.keyboard.press("Space")
+        await button(bar(page), "Clear selection").press("Enter")
+        await expect(row(page, first).locator(".sb-row-main")).to_be_focused()
+        await button(page, "Clear search").press("Enter")
+        await expect(page.get_by_role("searchbox", name="Search sessions")).to_be_focused()
 
 
 async def test_an_input_method_neither_searches_nor_presses_keys_half_way(host: Host) -> None:
