@@ -7,14 +7,15 @@ from typing import Any
 import click
 from msgspec.structs import asdict
 
+from bridge.cli.browsing import name_of
 from bridge.cli.filters import filtered
 from bridge.cli.jobs import print_done, run_batch
 from bridge.cli.outcome import outcome
 from bridge.cli.plans import print_plan
 from bridge.cli.run import Run, dry_run_option, runs, yes_option
-from bridge.cli.terminal import counted
+from bridge.cli.terminal import counted, print_table, short_id
 from bridge.contract.binning import MoveToBin
-from bridge.contract.browsing import SelectAll, Selector
+from bridge.contract.browsing import List, SelectAll, Selector
 from bridge.contract.removing import (
     Delete,
     PlanBatch,
@@ -102,12 +103,31 @@ def delete(
         run.show(moved, lambda _: print_done("moveToBin", moved.moved), as_json)
 
 
+def _show_archiving(run: Run, action: str, ids: set[str]) -> None:
+    """The sessions whose mark would change. A subagent session stays archived with its parent."""
+    is_archiving = action == "archive"
+    listing = run.call(List("active" if is_archiving else "archived", subagents=is_archiving))
+    listing.items = [row for row in listing.items if row.session_id in ids]
+    listing.total = len(listing.items)
+
+    def as_text(_: object) -> None:
+        rows = [
+            (short_id(n.session_id), "unpins" if n.pinned and is_archiving else "", name_of(n))
+            for n in listing.items
+        ]
+        print_table(("ID", "ALSO", "TITLE"), rows)
+        click.echo(f"{counted(listing.total, 'session')} would be {action}d.")
+
+    run.show(listing, as_text)
+
+
 def _archiving(name: Any, summary: str) -> click.Command:
     @click.command(name, help=f"{summary}\n\n\b\ndsh-sessions {name} --older-than 30d")
     @ids_argument
     @filtered
     @pinned_option
     @force_option
+    @dry_run_option
     @runs
     def command(
         run: Run,
@@ -115,8 +135,13 @@ def _archiving(name: Any, summary: str) -> click.Command:
         selector: Selector | None,
         include_pinned: bool,
         force: bool,
+        dry_run: bool,
     ) -> None:
-        run_batch(run, StartBatch(name, _choose(run, sessions, selector, include_pinned), force))
+        ids = _choose(run, sessions, selector, include_pinned)
+        if dry_run:
+            _show_archiving(run, name, set(ids))
+        else:
+            run_batch(run, StartBatch(name, ids, force))
 
     return command
 

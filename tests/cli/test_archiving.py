@@ -22,3 +22,12 @@ def test_a_pin_that_will_be_lost_is_named(truth, cli):
     pinned = next(each for each in truth["sessions"].values() if each["pinned"] and each["title"])
     assert f"Archiving unpins “{pinned['title']}”." in cli("archive", pinned["id"]).stderr
     assert pinned["id"] not in marks(cli.home)["pinned"]
+
+
+def test_a_dry_run_names_what_would_change_and_changes_nothing(truth, cli):
+    before, active, archived = marks(cli.home), cli.ids("--active"), cli.ids("--archived")
+    for action, changing in ("archive", active), ("unarchive", archived):
+        shown = cli.value(action, *active, *archived, "--dry-run")["items"]
+        assert [row["sessionId"] for row in shown] == changing != []
+    assert "unpins" in cli("archive", "--pinned", "--dry-run").stdout
+    assert marks(cli.home) == before
