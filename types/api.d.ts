@@ -134,6 +134,7 @@ declare namespace Api {
     running: number
     pinned: number
     bytes: number
+    totalBytes: number
     attachments: Tally | null
     temp: Tally
     confirmTwice: boolean
@@ -218,6 +219,7 @@ declare namespace Api {
     turns: number | null
     bytes: number
     totalBytes: number
+    uploadBytes: number
     countedIn: Array<string>
     subagents: number
     sideConversations: number
@@ -354,6 +356,7 @@ declare namespace Api {
     subagents: number
     sideConversations: number
     bytes: number
+    totalBytes: number
     deletedAt: number
     deletedBy: "agent" | "cli" | "page" | "rule" | "script"
     expiresAt: number | null
@@ -364,6 +367,7 @@ declare namespace Api {
     items: Array<BinItem>
     total: number
     bytes: number
+    totalBytes: number
     expired: number
     warnings: Array<Notice>
   }

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
+from bridge.catalog.sizes import Sizes
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
 from bridge.contract.base import Brief, Progress
@@ -41,6 +42,7 @@ class Catalog:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.index = Index(home)
+        self.sizes = Sizes(home.attachments, self.index)
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)

@@ -66,7 +66,7 @@ class Snapshot:
 
     @cached_property
     def family_bytes(self) -> dict[str, int]:
-        """Each session's size with its descendants."""
+        """Each session's folder with those of its descendants."""
         sizes = {session_id: folder.bytes for session_id, folder in self.by_id.items()}
         for member in reversed(self.tops):
             sizes[self.owner_of(member) or ""] += sizes[member]

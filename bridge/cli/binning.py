@@ -34,7 +34,7 @@ def _print_listing(listing: BinListing) -> None:
             short_id(each.session_id),
             each.entry_id if entries[each.session_id] > 1 else "",  # for --entry
             *(when(each.deleted_at), each.deleted_by),
-            *(when(each.expires_at or 0)[:10] or "never", size_text(each.bytes)),
+            *(when(each.expires_at or 0)[:10] or "never", size_text(each.total_bytes)),
             *(clip(each.workspace or each.damage or "", 18), name_of(each)),
         )
         for each in items
@@ -43,7 +43,7 @@ def _print_listing(listing: BinListing) -> None:
     print_table(header, rows, right="SIZE")
     part = f"{len(items):,} of " if len(items) < listing.total else ""
     entries_in_all = counted(listing.total, "entry", "entries")
-    click.echo(f"{part}{entries_in_all}, {size_text(listing.bytes)}", err=True)
+    click.echo(f"{part}{entries_in_all}, {size_text(listing.total_bytes)}", err=True)
 
 
 @bin_group.command("list")
@@ -137,4 +137,6 @@ def _part_of(listing: BinListing, plan: BatchPlan) -> BinListing:
     going = {n.entry_id for item in plan.items for n in item.descendants}
     going.update(item.entry_id for item in plan.items)
     items = [each for each in listing.items if each.entry_id in going]
-    return BinListing(items, len(items), plan.bytes, listing.expired, listing.warnings)
+    return BinListing(
+        items, len(items), plan.bytes, plan.total_bytes, listing.expired, listing.warnings
+    )

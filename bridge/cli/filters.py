@@ -16,7 +16,7 @@ _OPTIONS = (
     click.option("--workspace", metavar="NAME", help="Only this workspace: its title or folder."),
     click.option("--older-than", type=values.age, metavar="90d", help="Last prompted longer ago."),
     click.option("--before", type=values.date, metavar="DATE", help="Last prompted before DATE."),
-    click.option("--larger-than", type=values.size, metavar="50MB", help="Larger, with subagents."),
+    click.option("--larger-than", type=values.size, metavar="50MB", help="Deleting frees more."),
     click.option("--max-turns", type=values.count, metavar="N", help="At most N turns."),
     click.option("--pinned", is_flag=True, help="Only pinned sessions."),
     click.option("--folder-gone", is_flag=True, help="Only those whose working folder is gone."),

@@ -5,6 +5,7 @@ import click
 from bridge.cli.browsing import name_of
 from bridge.cli.jobs import print_failures
 from bridge.cli.terminal import counted, print_table, short_id
+from bridge.contract.base import Tally
 from bridge.contract.removing import BatchPlan, PlannedFamily
 from bridge.contract.text import one_line, size_text
 
@@ -32,14 +33,20 @@ def print_plan(plan: BatchPlan, *, permanent: bool, force: bool = False) -> None
     what = " and ".join(counted(count, kind) for kind, count in counts.items() if count)
     stay = f"for {counted(plan.bin_days, 'day')}" if plan.bin_days else "until you purge them"
     fate = "will be erased for good" if permanent else f"will stay in the bin {stay}"
-    click.echo(f"{what} ({size_text(plan.bytes)}) {fate}.")
-    for kind, tally in ("upload", plan.attachments), ("temp file", plan.temp):
-        if permanent and tally and tally.count:
-            what = f"{counted(tally.count, kind)} ({size_text(tally.bytes)})"
-            click.echo(f"So will {what} that nothing else uses.")
+    click.echo(f"{what} ({size_text(plan.total_bytes)}) {fate}.")
+    if plan.attachments and plan.attachments.count:
+        click.echo(f"That includes {_tallied(plan.attachments, 'upload')} that nothing else uses.")
+    if not permanent:
+        click.echo("No space is freed until then.")
+    elif plan.temp.count:
+        click.echo(f"{_tallied(plan.temp, 'temp file')} that nothing else uses will go too.")
     if plan.running:
         how = "will be stopped" if force else "will be refused without --force"
         click.echo(f"{counted(plan.running, 'running session')} {how}.")
+
+
+def _tallied(tally: Tally, kind: str) -> str:
+    return f"{counted(tally.count, kind)} ({size_text(tally.bytes)})"
 
 
 def _state(item: PlannedFamily) -> str:

@@ -33,6 +33,7 @@ class BinItem(Model):
     subagents: int
     side_conversations: int
     bytes: int
+    total_bytes: int
     deleted_at: int
     deleted_by: Actor
     expires_at: int | None
@@ -44,6 +45,7 @@ class BinListing(Model):
     items: list[BinItem]
     total: int
     bytes: int
+    total_bytes: int
     expired: int
     warnings: list[Notice]
 
@@ -51,6 +53,8 @@ class BinListing(Model):
 class ListBin(Request[BinListing]):
     """The bin, newest first. `query` matches as in `search`.
 
+    `bytes` counts logs. `totalBytes` is what erasing would free, with the uploads that nothing
+    else uses.
     `expiresAt` is null while expiry is off or paused; `warnings` says why it is paused.
     An entry whose manifest is spoilt has a `damage`. It is known by its logs, and never expires.
     """

@@ -49,6 +49,7 @@ class Row(Model, gc=False):
     turns: int | None
     bytes: int
     total_bytes: int
+    upload_bytes: int
     counted_in: list[str]
     subagents: int
     side_conversations: int
@@ -89,7 +90,9 @@ class List(Selector, Request[Listing]):
     """Sessions, newest or largest first; all of them unless `limit` is given.
 
     `query` matches title, first prompt, id and workspace, and with `fullText` the conversation.
-    `totalBytes`, by which sizes sort and filter, includes subagents and side conversations;
+    `bytes` is the session's own folder. `totalBytes`, by which sizes sort and filter, is what
+    deleting it would free: with its subagents and side conversations, and with the uploads that
+    nothing else uses, which are `uploadBytes`.
     `subagents` and `sideConversations` count direct children, which `filter.parentId` lists.
     `counts` holds for the query and filter. `complete` is false while logs are still being
     indexed, unless `wait` is set.

@@ -66,8 +66,8 @@ class Probed(Model):
 class Probe(Request[Probed]):
     """What `action` would remove of a session, and what stands in the way. It changes nothing.
 
-    `bytes` is the session's own folder and `totalBytes` includes `descendants`. `attachments`
-    counts the uploads that nothing else uses; it is null until the index is complete. `canStop`
+    `bytes` is the session's own folder, and `totalBytes` includes `descendants` and `attachments`:
+    the uploads that nothing else uses, which is null until the index is complete. `canStop`
     says that `force` would lift every blocker. `confirmBin` says that even a move to the bin
     deserves a question, and `binDays` how long it would stay there (null: for ever).
     `terminals` has the titles of those that may be running a command.
@@ -145,6 +145,7 @@ class BatchPlan(Model):
     running: int
     pinned: int
     bytes: int
+    total_bytes: int
     attachments: Tally | None
     temp: Tally
     confirm_twice: bool
@@ -156,6 +157,7 @@ class BatchPlan(Model):
 class PlanBatch(Request[BatchPlan]):
     """What removing these sessions would take. It changes nothing.
 
+    `bytes` counts logs, and `totalBytes` includes `attachments`.
     `running` counts the items that need `force`; `refused` lists those that even `force` cannot
     take. `confirmTwice` says that a permanent delete of so many deserves a second tick. Give
     `fingerprint` to the change itself: what has grown since then fails as `session/plan-changed`.

@@ -71,6 +71,7 @@ def _found(row: Row) -> dict[str, object]:
         "sessionId": row.session_id,
         "title": row.title and one_line(row.title, 80),
         "lastActive": f"{moment:%Y-%m-%d}",
-        "bytes": row.total_bytes,
+        "bytes": row.total_bytes - row.upload_bytes,
+        "totalBytes": row.total_bytes,
         **{name: True for name, holds in flags.items() if holds},
     }

@@ -67,7 +67,9 @@ def _literal(text: str) -> str:
 def _asking(plan: BatchPlan, words: dict[str, str], permanent: bool, force: bool) -> str:
     total = plan.count + sum(bool(n.entry_id) for item in plan.items for n in item.descendants)
     count = words["one" if total == 1 else "many"].format(count=total)
-    ask = words["permanent" if permanent else "bin"].format(count=count, size=size_text(plan.bytes))
+    ask = words["permanent" if permanent else "bin"].format(
+        count=count, size=size_text(plan.total_bytes)
+    )
     return ask + words["force"] if force else ask
 
 

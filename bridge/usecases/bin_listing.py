@@ -1,6 +1,8 @@
 """List and search the bin."""
 
 import asyncio
+import os
+from collections import defaultdict
 
 from bridge.bin.contents import Bin, logs_of
 from bridge.bin.entry import Entry
@@ -23,15 +25,16 @@ from bridge.state.settings import read_settings
 async def list_bin(
     home: Home, catalog: Catalog, bin: Bin, lock: WriterLock, request: ListBin
 ) -> BinListing:
-    listing = await catalog.query(lambda: _listing(home, catalog.index, bin, request))
+    listing = await catalog.query(lambda: _listing(home, catalog, bin, request))
     if not lock.has_recovered:  # until then these are neither in their places nor in the bin
         for name in await asyncio.to_thread(bin.unfinished):
             listing.warnings.append(Unfinished(sessionId=name, reason="it waits its turn").notice)
     return listing
 
 
-def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing:
-    contents, query = bin.contents(), fold(request.query)
+def _listing(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinListing:
+    index, contents, query = catalog.index, bin.contents(), fold(request.query)
+    logs, uploads = indexed_logs(catalog, contents.entries), catalog.sizes.uploads()
     settings = None
     try:
         settings = read_settings(home)
@@ -53,6 +56,7 @@ def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing
             subagents=len(entry.members) - 1 - sides,
             side_conversations=sides,
             bytes=entry.bytes,
+            total_bytes=entry.bytes + uploads.only_in(logs[entry.id]),
             deleted_at=manifest.deleted_at,
             deleted_by=manifest.deleted_by,
             expires_at=deadline_of(entry),
@@ -60,14 +64,30 @@ def _listing(home: Home, index: Index, bin: Bin, request: ListBin) -> BinListing
             match=match,
         )
 
-    now = files.now_ms()
+    now, size = files.now_ms(), sum(entry.bytes for entry in entries)
     return BinListing(
         items=[item(entry) for entry in page_of(entries, request.offset, request.limit)],
         total=len(entries),
-        bytes=sum(entry.bytes for entry in entries),
+        bytes=size,
+        total_bytes=size + uploads.only_in(path for each in entries for path in logs[each.id]),
         expired=sum(due is not None and due <= now for due in map(deadline_of, entries)),
         warnings=contents.warnings,
     )
+
+
+def indexed_logs(catalog: Catalog, entries: list[Entry]) -> defaultdict[str, list[str]]:
+    """The paths by entry id. An entry with uploads is read first, if the index lacks it."""
+    index, top = catalog.index, f"{catalog.home.bin}{os.sep}"
+    paths = defaultdict(list)
+    for path in (each for each in index.facts.copy() if each.startswith(top)):
+        paths[path[len(top) :].partition(os.sep)[0]].append(path)
+    unread = [each for each in entries if each.id not in paths and each.attachments.exists()]
+    if unread and not index.is_busy_for_long:
+        logs = [(n.id, log) for n in unread for member in n.members for log in logs_of(n, member)]
+        index.read([log for _, log in logs])
+        for entry_id, log in logs:
+            paths[entry_id].append(log.path)
+    return paths
 
 
 def _label(entry: Entry) -> str:

@@ -35,6 +35,7 @@ class Sessions:
         self.snapshot = overview.view.snapshot
         self._folders = self.snapshot.by_id
         self._activity = catalog.activity(self.snapshot)
+        self._uploads = catalog.sizes.uploads_by_family(self.snapshot)
         archived = overview.registry.archived
         below = (member for member, top in self.snapshot.tops.items() if top in archived)
         self.archived = {*archived, *below}  # a subagent session is archived when its parent is
@@ -68,9 +69,13 @@ class Sessions:
         keys: dict[str, Callable[[str], int]] = {
             "activity": self._activity.__getitem__,
             "created": lambda each: self._folders[each].created_at,
-            "size": self.snapshot.family_bytes.__getitem__,
+            "size": self.size_of,
         }
         return sorted(ids, key=keys[selector.sort], reverse=True)
+
+    def size_of(self, session_id: str) -> int:
+        """What deleting it would free."""
+        return self.snapshot.family_bytes[session_id] + self._uploads.get(session_id, 0)
 
     def shown_with(self, rows: set[str], ids: list[str]) -> list[str]:
         """Those of `ids` that are one of the rows, or folded under one."""
@@ -87,7 +92,7 @@ class Sessions:
         if (before := given.active_before) is not None:
             conditions.append(lambda each: self._last_active_at_most(each) < before)
         if (size := given.larger_than) is not None:
-            conditions.append(lambda each: self.snapshot.family_bytes[each] > size)
+            conditions.append(lambda each: self.size_of(each) > size)
         if (turns := given.max_turns) is not None:
             conditions.append(
                 lambda n: self._is_read(n) and (self._outline(n) or Outline()).turns <= turns
@@ -162,7 +167,8 @@ class Sessions:
             active_at=self._activity[session_id],
             turns=outline.turns if outline else None,
             bytes=folder.bytes,
-            total_bytes=self.snapshot.family_bytes[session_id],
+            total_bytes=self.size_of(session_id),
+            upload_bytes=self._uploads[session_id],
             counted_in=self.snapshot.ancestors(session_id),
             subagents=len(children) - sides,
             side_conversations=sides,
@@ -213,9 +219,8 @@ async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAl
         if request.among is not None:
             ids = sessions.shown_with(set(ids), request.among)
         pinned = {} if request.include_pinned else overview.registry.pinned
-        sizes = sessions.snapshot.family_bytes
         items = [
-            Selected(n, sizes[n], sessions.snapshot.ancestors(n))
+            Selected(n, sessions.size_of(n), sessions.snapshot.ancestors(n))
             for n in ids
             if n not in pinned and tops.get(n) not in pinned
         ]

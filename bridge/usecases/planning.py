@@ -10,6 +10,7 @@ from bridge.bin.contents import logs_of
 from bridge.bin.entry import Entry, Member
 from bridge.catalog.catalog import Catalog
 from bridge.catalog.references import own_uploads
+from bridge.catalog.sizes import Uploads
 from bridge.catalog.snapshot import Snapshot
 from bridge.contract.base import Brief, Tally
 from bridge.contract.errors import HomeShared, Problem, SessionNotFound
@@ -61,7 +62,9 @@ class Planning:
 
     def _described(self, plan: Plan, overview: Overview) -> BatchPlan:
         going = [item for item in plan.items if not item.refusal]
-        items = [self._family(item, overview.registry) for item in going]
+        uploads = self._known_uploads(plan)
+        items = [self._family(item, overview.registry, uploads) for item in going]
+        logs, attachments = sum(n.bytes for n in going), self._uploads(plan, going, overview)
         return BatchPlan(
             items=items,
             refused=[failure(item.id, item.refusal) for item in plan.items if item.refusal],
@@ -70,8 +73,11 @@ class Planning:
             side_conversations=sum(item.side_conversations for item in items),
             running=sum(item.running for item in items),
             pinned=sum(item.pinned for item in items),
-            bytes=sum(item.total_bytes for item in items),
-            attachments=self._uploads(plan, going, overview),
+            bytes=logs,
+            total_bytes=logs + attachments.bytes
+            if attachments
+            else sum(n.total_bytes for n in items),
+            attachments=attachments,
             temp=self._temp(going),
             confirm_twice=len(items) > CONFIRM_TWICE_ABOVE,
             bin_days=self._bin_days(),
@@ -79,7 +85,10 @@ class Planning:
             fingerprint=plan.fingerprint,
         )
 
-    def _family(self, item: Item, registry: Registry) -> PlannedFamily:
+    def _known_uploads(self, plan: Plan) -> Uploads:
+        return Uploads() if plan.keep_attachments else self._catalog.sizes.uploads()
+
+    def _family(self, item: Item, registry: Registry, uploads: Uploads) -> PlannedFamily:
         everyone = [
             _descendant(self._catalog.brief(each.id, each.folder), each.is_side)
             for each in item.sessions
@@ -96,7 +105,7 @@ class Planning:
             *(head.session_id, head.title, head.first_prompt, head.created_at, head.bytes),
             subagents=len(descendants) - sides,
             side_conversations=sides,
-            total_bytes=item.bytes,
+            total_bytes=item.bytes + uploads.only_in(_logs_of([item])),
             running=bool(item.busy),
             pinned=bool(item.sessions) and item.id in registry.pinned,
             entry_id=head.entry_id,
@@ -108,7 +117,7 @@ class Planning:
 
     def _probed(self, plan: Plan, overview: Overview) -> Probed:
         (item,), registry, snapshot = plan.items, overview.registry, overview.view.snapshot
-        head, family = item.sessions[0], self._family(item, registry)
+        head, family = item.sessions[0], self._family(item, registry, self._known_uploads(plan))
         refusals: list[Problem] = [HomeShared(pid=n.pid) for n in other_services(self._home)]
         if item.refusal and not isinstance(item.refusal, SessionNotFound):
             refusals.append(item.refusal)

@@ -42,7 +42,7 @@ def _usage(home: Home, catalog: Catalog, bin: Bin, overview: Overview) -> DiskUs
     caches += files.size_of(home.legacy_cache)
     in_bin = sum(entry.bytes for entry in bin.contents().entries)
     heads = [each for each in snapshot.by_id if each not in snapshot.tops]
-    largest = sorted(heads, key=snapshot.family_bytes.__getitem__, reverse=True)[:LARGEST]
+    largest = sorted(heads, key=sessions.size_of, reverse=True)[:LARGEST]
     return DiskUsage(
         *(logs + attachments + caches + in_bin, logs, attachments, caches, in_bin),
         workspaces=sorted(workspaces.values(), key=lambda n: -n.logs - n.attachments - n.caches),

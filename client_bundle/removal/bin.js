@@ -53,7 +53,7 @@ function PurgeDialog({ choice, refusal, close }) {
   if (!plan?.count) return h(PlanDialog, { ...frame, nothingLeft: plan && t('purge.nothing') })
   return h(PlanDialog, {
     ...frame,
-    promise: t('purge.promise', { size: size(plan.bytes) }),
+    promise: t('purge.promise', { size: size(plan.totalBytes) }),
     plan: planOfMany(plan),
     carryOut: ({ fingerprint }) => call('purgeBin', { ...choice, fingerprint }).then(showPurged),
   })

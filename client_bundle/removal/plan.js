@@ -34,7 +34,7 @@ export const failureList = (failures) => longList(failures, (failure) => twoLine
  */
 export const planOfMany = (plan) => ({
   families: plan.items,
-  facts: [[t('fact.size'), size(plan.bytes)]],
+  facts: [[t('fact.size'), size(plan.totalBytes)]],
   attachments: plan.attachments,
   temp: plan.temp,
   warnings: plan.warnings,

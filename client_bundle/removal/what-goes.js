@@ -17,8 +17,8 @@ import { t } from '../text/translate.js'
  * @property {Child} [cautions] Further things that must not be missed.
  */
 
-/** @param {Api.Brief} session */
-const briefFacts = (session) => joinFacts(session.createdAt > 0 && moment(session.createdAt), size(session.bytes))
+/** @param {Api.Brief & { totalBytes?: number }} session */
+const briefFacts = (session) => joinFacts(session.createdAt > 0 && moment(session.createdAt), size(session.totalBytes ?? session.bytes))
 
 /** @param {Api.Brief[]} sessions */
 export const briefList = (sessions) => longList(sessions, (session) =>

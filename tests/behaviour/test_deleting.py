@@ -26,7 +26,8 @@ async def test_a_family_goes_and_nothing_else_changes(truth, home, start):
 
     assert [each["sessionId"] for each in probe["descendants"]] == ids[1:]
     assert [each["sessionId"] for each in probe["forks"]] == [fork]
-    assert probe["totalBytes"] == sum(truth["sessions"][each]["bytes"] for each in ids)
+    logs = sum(truth["sessions"][each]["bytes"] for each in ids)
+    assert probe["totalBytes"] == logs + truth["attachments"][own]["bytes"]
     assert probe["attachments"] == {"count": 1, "bytes": truth["attachments"][own]["bytes"]}
     assert (deleted["deleted"], deleted["removed"], deleted["resurrected"]) == (True, ids, False)
     assert deleted["freedBytes"] > probe["totalBytes"]

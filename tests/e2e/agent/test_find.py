@@ -34,7 +34,7 @@ async def test_it_searches_the_conversation_but_gives_none_of_it(host):
     text = await unasked(host, caller, "session_find", query="walrus")
     (found,) = json.loads(text)["sessions"]
     assert (found["sessionId"], found["title"]) == (notes, "Notes")
-    assert set(found) == {"sessionId", "title", "lastActive", "bytes"}
+    assert set(found) == {"sessionId", "title", "lastActive", "bytes", "totalBytes"}
 
 
 async def test_a_subagent_sees_its_parents_workspace(host):

@@ -23,6 +23,7 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Json
+from tests.support.sizes import family_bytes
 from tests.rig.page import text_of
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -32,15 +33,6 @@ TALL = {"width": 1280, "height": 5000}  # every row of the small home is in sigh
 
 def top_level(truth: Json) -> list[Json]:
     return [session for session in truth["sessions"].values() if session["kind"] != "subagent"]
-
-
-def family_bytes(truth: Json, session: Json) -> int:
-    children = (
-        each
-        for each in truth["sessions"].values()
-        if each["kind"] == "subagent" and each["parent"] == session["id"]
-    )
-    return session["bytes"] + sum(family_bytes(truth, child) for child in children)
 
 
 def ids_of(sessions: Iterable[Json]) -> list[str]:
