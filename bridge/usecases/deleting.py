@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from bridge.contract import binning, removing
-from bridge.contract.base import Actor
+from bridge.contract.base import Actor, Notice
 from bridge.contract.errors import NotArchived, Problem, SessionNotFound
 from bridge.disk.logging import log
 from bridge.dsh.layout import Home
@@ -22,11 +22,11 @@ from bridge.usecases.freeing import Freeing
 from bridge.usecases.planning import Planning
 
 RECHECK_SECONDS = 6.0  # DSH writes a cache record up to five seconds after an event
-
-
-class ReviewsEnd(Problem):
-    code = "bin/reviews-end"
-    template = "DSH's reviews of changed files do not come back from the bin. The files stay."
+REVIEWS_END = Notice(
+    "bin/reviews-end",
+    "DSH's reviews of changed files do not come back from the bin. The files are untouched.",
+    {},
+)
 
 
 @dataclass
@@ -60,7 +60,7 @@ class Deleting:
         else:
             plan = await self._move_to_bin.plan(asked.ids)
             for item in filter(self._has_reviews, plan.items):
-                item.warnings.append(ReviewsEnd().notice)
+                item.warnings.append(REVIEWS_END)
         if asked.objection:
             registry = await asyncio.to_thread(read_registry, self._home)
             for item in plan.items:

@@ -14,6 +14,9 @@ export async function leaveIfGone(id) {
   if (subagent && (await call('probe', { sessionId: id })).exists) return
   if (!isShown(id)) return
   left = { id, reopen: wayBackTo(id) }
+  // Keys that were meant for its composer would pick a workspace from the one that replaces it.
+  const typedIn = document.activeElement
+  if (typedIn instanceof HTMLElement && typedIn.isContentEditable) typedIn.blur()
   leaveSession()
 }
 

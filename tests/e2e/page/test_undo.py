@@ -63,6 +63,7 @@ async def test_the_next_prompt_never_runs_in_another_project(host: Host, way: st
         await page.locator('[data-row-key^="workspace:"]').nth(1).click()
         await show_session(page, session)
         await expect(page.get_by_text(f"About Infra {way}")).to_be_visible()
+        await composer(page).click()
         before, asked = set(await host.sessions()), len(host.model.requests)
         if way == "menu":
             await choose(page, session, "Move to bin")
@@ -73,8 +74,7 @@ async def test_the_next_prompt_never_runs_in_another_project(host: Host, way: st
             await host.call(way, sessionId=session, **options)
         await expect(page.get_by_text("Choose a workspace to start")).to_be_visible()
         await expect(page.locator(OPEN_ROW)).to_have_count(0)
-        await page.get_by_text("Choose a workspace to start").click(force=True)
-        await page.keyboard.type("Wipe the build folder")
+        await page.keyboard.type("Wipe the build folder\n\nand the cache\n", delay=10)
         await expect(composer(page)).to_have_count(0)
         assert set(await host.sessions()) == before - {session}
         assert len(host.model.requests) == asked
@@ -99,6 +99,22 @@ async def test_undo_opens_it_again_in_each_window_and_makes_no_session(host: Hos
         host.model.script("#unsent", Say("Still here"))
         await button(page, "Send message").click()
         await expect(other.get_by_text("Still here")).to_be_visible()
+
+
+async def test_a_subagent_on_screen_goes_and_comes_with_its_parent(host: Host) -> None:
+    (parent,) = await new_sessions(host, "Foreman")
+    child = await add_subagent(host, parent, "Dig the trench")
+    async with open_window(host) as page:
+        await show_session(page, parent)
+        await expect(page.get_by_text("About Foreman")).to_be_visible()
+        address = {"parentSessionId": parent, "childSessionId": child, "mode": "continuable"}
+        await in_module(page, "dsh/runtime.js", f"module.dsh.uiWorkspace.openSession({address})")
+        task = page.get_by_text("Your parent agent id").first
+        await expect(task).to_be_visible()
+        await choose(page, parent, "Move to bin")
+        await expect(page.get_by_text("Choose a workspace to start")).to_be_visible()
+        await undo(page)
+        await expect(task).to_be_visible()
 
 
 async def test_undo_leaves_the_console_or_another_session_on_screen(host: Host) -> None:
