@@ -312,9 +312,15 @@ declare namespace Api {
   interface Usage {
     wait?: boolean
   }
+  interface Place {
+    kind: "caches" | "index" | "other" | "setAside"
+    path: string
+    bytes: number
+  }
   interface WorkspaceUsage {
     workspaceId: string
     title: string | null
+    orphaned: boolean
     sessions: number
     logs: number
     attachments: number
@@ -326,6 +332,11 @@ declare namespace Api {
     attachments: number
     caches: number
     bin: number
+    index: number
+    setAside: number
+    other: number
+    unusedAttachments: number
+    places: Array<Place>
     workspaces: Array<WorkspaceUsage>
     largest: Array<Row>
     complete: boolean
@@ -409,6 +420,10 @@ declare namespace Api {
     title?: string | null
     firstPrompt?: string | null
     follows?: string | null
+    name?: string | null
+    mediaType?: string | null
+    storedAt?: number | null
+    hasPicture?: boolean
   }
   interface Junk {
     ghosts: Array<Finding>
@@ -421,9 +436,16 @@ declare namespace Api {
     legacyCache: Array<Finding>
     damaged: Array<Finding>
     defaults: Array<"attachments" | "damaged" | "dangling" | "emptyFolders" | "ghosts" | "imageCache" | "legacyCache" | "orphans" | "staleCaches">
+    blocked: Array<"attachments" | "damaged" | "dangling" | "emptyFolders" | "ghosts" | "imageCache" | "legacyCache" | "orphans" | "staleCaches">
     complete: boolean
     progress: Progress
     warnings: Array<Notice>
+  }
+  interface PreviewAttachment {
+    digest: string
+  }
+  interface Picture {
+    url: string | null
   }
   interface CleanupJunk {
     ghosts?: boolean
@@ -570,6 +592,7 @@ declare namespace Api {
     planPurge: { body: PlanPurge; answer: BatchPlan }
     purgeBin: { body: PurgeBin; answer: Purged }
     scanJunk: { body: ScanJunk; answer: Junk }
+    previewAttachment: { body: PreviewAttachment; answer: Picture }
     cleanupJunk: { body: CleanupJunk; answer: Cleaned }
     diagnose: { body: Diagnose; answer: Diagnosis }
     getSettings: { body: GetSettings; answer: Settings }

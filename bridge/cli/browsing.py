@@ -192,11 +192,16 @@ def usage(run: Run) -> None:
     def as_text(used: DiskUsage) -> None:
         kinds = {"logs": used.logs, "attachments": used.attachments, "caches": used.caches}
         click.echo(f"{size_text(used.total)} in all\n")
-        chart("KIND", [*kinds.items(), ("bin", used.bin)])
+        kinds |= {"bin": used.bin, "search index": used.index, "set aside": used.set_aside}
+        chart("KIND", [*kinds.items(), ("other", used.other)])
+        chart("OTHER", [(n.path, n.bytes) for n in used.places if n.kind == "other"][:5])
         chart(
             "WORKSPACE",
             [
-                (n.title or "(ungrouped)", n.logs + n.attachments + n.caches)
+                (
+                    n.title or ("(orphans)" if n.orphaned else "(ungrouped)"),
+                    n.logs + n.attachments + n.caches,
+                )
                 for n in used.workspaces
             ],
         )

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from bridge.cli.run import Run, dry_run_option, runs, yes_option
-from bridge.cli.terminal import counted, plain, styled
+from bridge.cli.terminal import counted, plain, styled, when
 from bridge.contract.cleaning import Cleaned, CleanupJunk, Finding, Junk, JunkName, ScanJunk
 from bridge.contract.text import one_line, size_text
 
@@ -49,14 +49,24 @@ def _print_junk(junk: Junk, *, everything: bool = True) -> None:
         click.echo(f"{styled(name, bold=True)}: {len(findings):,}, {size}: {CLASSES[name]}{how}")
         shown = findings if everything or name == "damaged" else findings[:_SHOWN]
         for each in shown:
-            about = _CAUSES.get(each.reason) or each.title or each.first_prompt
+            about = _about(each)
             click.echo(
                 f"  {one_line(each.id, 400)}" + (f": {one_line(about, 90)}" if about else "")
             )
         if len(shown) < len(findings):
             click.echo(f"  and {len(findings) - len(shown):,} more")
-    if not any(found.values()):
+    for name in junk.blocked:
+        click.echo(f"{styled(name, bold=True)}: cannot tell")
+    if not any(found.values()) and not junk.blocked:
         click.echo("No junk.")
+
+
+def _about(finding: Finding) -> str | None:
+    if finding.stored_at is None:
+        return _CAUSES.get(finding.reason) or finding.title or finding.first_prompt
+    name = finding.name and one_line(finding.name, 40)
+    facts = name, size_text(finding.bytes), when(finding.stored_at), finding.media_type
+    return ", ".join(filter(None, facts))
 
 
 @click.command()

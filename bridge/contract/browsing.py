@@ -191,10 +191,22 @@ class Export(Request[Exported]):
 class WorkspaceUsage(Model):
     workspace_id: str
     title: str | None
+    orphaned: bool = False
     sessions: int = 0
     logs: int = 0
     attachments: int = 0
     caches: int = 0
+
+
+PlaceKind = Literal["caches", "index", "setAside", "other"]
+
+
+class Place(Model):
+    """A file or folder of the home, less what is counted elsewhere."""
+
+    kind: PlaceKind
+    path: str
+    bytes: int
 
 
 class DiskUsage(Model):
@@ -203,6 +215,11 @@ class DiskUsage(Model):
     attachments: int
     caches: int
     bin: int
+    index: int
+    set_aside: int
+    other: int
+    unused_attachments: int
+    places: list[Place]
     workspaces: list[WorkspaceUsage]
     largest: list[Row]
     complete: bool
@@ -211,7 +228,10 @@ class DiskUsage(Model):
 class Usage(Request[DiskUsage]):
     """Where the disk went: by kind, by workspace, and the largest sessions with their subagents.
 
-    The workspace with an empty id holds the ungrouped sessions. A shared attachment counts once.
+    `total` is the whole home, and the sum of `logs`, `attachments`, `caches`, `bin`, `index`,
+    `setAside` and `other`. A shared attachment counts once, and under `bin` if only the bin uses
+    it. `unusedAttachments` is the part of `attachments` that no indexed log mentions. A workspace
+    with an empty id holds the ungrouped sessions or, if `orphaned`, those whose parent is gone.
     """
 
     wait: bool = False

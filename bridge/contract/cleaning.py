@@ -37,7 +37,10 @@ Reason = Literal[
 
 
 class Finding(Model, omit_defaults=True):
-    """One piece of junk. It goes along with the finding that `follows` names."""
+    """One piece of junk. It goes along with the finding that `follows` names.
+
+    An upload has `name`, `mediaType` and `storedAt`, as far as they are known.
+    """
 
     id: str
     bytes: int
@@ -46,6 +49,10 @@ class Finding(Model, omit_defaults=True):
     title: str | None = None
     first_prompt: str | None = None
     follows: str | None = None
+    name: str | None = None
+    media_type: str | None = None
+    stored_at: int | None = None
+    has_picture: bool = False
 
 
 class Junk(Model):
@@ -59,6 +66,7 @@ class Junk(Model):
     legacy_cache: list[Finding]
     damaged: list[Finding]
     defaults: list[JunkName]
+    blocked: list[JunkName]
     complete: bool
     progress: Progress
     warnings: list[Notice]
@@ -68,10 +76,20 @@ class ScanJunk(Request[Junk]):
     """Find junk. It changes nothing. `defaults` names the classes that `cleanupJunk` takes unasked.
 
     With `wait: false` it answers before every log is indexed: `complete` is then false, and
-    `attachments` is empty.
+    `attachments` is empty. So is a class in `blocked`, of which it cannot tell: see `warnings`.
     """
 
     wait: bool = True
+
+
+class Picture(Model):
+    url: str | None
+
+
+class PreviewAttachment(Request[Picture]):
+    """The upload of a finding that `hasPicture`, as a `data:` URL. It is null for any other."""
+
+    digest: Id
 
 
 class CleaningFailure(Model):
@@ -147,7 +165,7 @@ class Diagnosis(Model):
 
 
 class Diagnose(Request[Diagnosis]):
-    """DSH's view beside the disk's, for a bug report: no titles, prompts or secrets.
+    """DSH's view beside the disk's, for a bug report: no paths, titles, prompts or secrets.
 
     `problems` also names what DSH has that is not known here, and `featuresOff` what cannot be
     done because of that, or of `missingCapabilities`.

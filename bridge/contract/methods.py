@@ -31,6 +31,7 @@ REQUESTS: tuple[type[Request[Any]], ...] = (
     binning.PlanPurge,
     binning.PurgeBin,
     cleaning.ScanJunk,
+    cleaning.PreviewAttachment,
     cleaning.CleanupJunk,
     cleaning.Diagnose,
     settings.GetSettings,

@@ -14,6 +14,7 @@ from bridge.engine.operation import Change, Ground
 from bridge.engine.runner import Runner
 from bridge.junk.base import JunkClass
 from bridge.junk.survey import Survey
+from bridge.junk.uploads import describe
 from bridge.state.settings import read_settings
 
 _LONGEST_UPLOAD_PAUSE = 3600
@@ -41,15 +42,16 @@ class Attachments(JunkClass):
             except FileNotFoundError:
                 unused -= (await referenced(catalog, unused))[0]
         blobs = await asyncio.to_thread(find_blobs, store, sorted(unused))
-        return [
-            Finding(digest, blob.bytes, "unreferenced")
-            for digest, blob in blobs.items()
-            if not grace or time.time() - blob.changed_at > grace
-        ] + await asyncio.to_thread(self._broken_off, max(grace, _LONGEST_UPLOAD_PAUSE))
+        old = [n for n in blobs.values() if not grace or time.time() - n.changed_at > grace]
+        found = await asyncio.to_thread(lambda: sorted(map(describe, old), key=lambda n: -n.bytes))
+        return found + await asyncio.to_thread(self._broken_off, max(grace, _LONGEST_UPLOAD_PAUSE))
 
     def _broken_off(self, age: float) -> list[Finding]:
         return [
-            Finding(self.home.name_of(path), info.st_size, "unfinished-upload")
+            Finding(
+                *(self.home.name_of(path), info.st_size, "unfinished-upload"),
+                stored_at=info.st_mtime_ns // 10**6,
+            )
             for path, info in files.files_under(self.home.attachments / "tmp")
             if time.time() - files.changed_at(info) > age
         ]

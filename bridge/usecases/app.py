@@ -92,7 +92,8 @@ class App:
             "export": partial(previewing.export, catalog, bin, lock),
             "listBin": partial(list_bin, home, catalog, bin, lock),
             "scanJunk": cleaning.scan,
-            "diagnose": partial(diagnose, home, host, catalog, lock, leftovers),
+            "previewAttachment": cleaning.preview_attachment,
+            "diagnose": partial(diagnose, home, host, catalog, lock, leftovers, cleaning),
             "getSettings": configuring.get,
             "previewSettings": configuring.preview,
         }

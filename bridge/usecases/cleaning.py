@@ -18,6 +18,8 @@ from bridge.contract.cleaning import (
     Finding,
     Junk,
     JunkName,
+    Picture,
+    PreviewAttachment,
     ScanJunk,
 )
 from bridge.contract.errors import NoLongerJunk, Problem, UnsupportedFormat
@@ -31,6 +33,7 @@ from bridge.engine.plan import Item
 from bridge.engine.runner import Runner
 from bridge.junk.base import JunkClass
 from bridge.junk.survey import Survey, take_survey
+from bridge.junk.uploads import picture_of
 from bridge.state import audit
 from bridge.usecases.background import Background
 from bridge.usecases.freeing import Freeing
@@ -76,12 +79,13 @@ class Cleaning:
     async def scan(self, request: ScanJunk) -> Junk:
         survey, progress = await self._survey(wait=request.wait)
         found: dict[str, list[Finding]] = {_FIELDS[name]: [] for name in _NAMES}
-        warnings = []
+        warnings, blocked = [], []
         for junk in self._classes:
             try:
                 found[_FIELDS[junk.name]] += await junk.find(survey)
             except Problem as doubt:
                 warnings.append(doubt.notice)
+                blocked.append(junk.name)
         warnings += survey.census.warnings
         for folder in (each for each in survey.snapshot.faulty if each.fault == "newer-format"):
             path = self._home.name_of(folder.logs[0].path)
@@ -90,10 +94,19 @@ class Cleaning:
         return Junk(
             **found,
             defaults=_chosen(CleanupJunk()),
+            blocked=list(dict.fromkeys(blocked)),
             complete=survey.indexed,
             progress=progress,
             warnings=warnings,
         )
+
+    async def count_damaged(self) -> int:
+        """As many as a scan would list. It raises if a scan would."""
+        survey = await take_survey(self._home, self._host, self._catalog)
+        return sum([len(await n.find(survey)) for n in self._classes if n.name == "damaged"])
+
+    async def preview_attachment(self, request: PreviewAttachment) -> Picture:
+        return await self._catalog.query(lambda: picture_of(self._home.attachments, request.digest))
 
     async def clean(self, request: CleanupJunk, actor: Actor) -> Cleaned:
         classes = [each for each in self._classes if each.name in _chosen(request)]

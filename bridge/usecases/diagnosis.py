@@ -2,8 +2,8 @@
 
 import asyncio
 import functools
-import os
 import platform
+from contextlib import suppress
 from typing import Literal, get_args
 
 from bridge.catalog.catalog import Catalog
@@ -21,6 +21,8 @@ from bridge.engine.lock import WriterLock
 from bridge.package import version
 from bridge.state.services import other_services
 from bridge.state.settings import read_settings
+from bridge.usecases.anonymous import anonymous
+from bridge.usecases.cleaning import Cleaning
 from bridge.usecases.unknown import find_unknown
 
 
@@ -30,6 +32,7 @@ async def diagnose(
     catalog: Catalog,
     lock: WriterLock,
     leftovers: LeftoverCollector,
+    cleaning: Cleaning,
     _: Diagnose,
 ) -> Diagnosis:
     """It answers whatever is broken, since that is when it is asked."""
@@ -48,6 +51,8 @@ async def diagnose(
     off = {*about.features_off, *(feature for each in unknown for feature in each.stops)}
     problems += filter(None, [catalog.index.trouble])
     missing, damaged = await asyncio.to_thread(_from_index, home, catalog, snapshot)
+    with suppress(Problem, OSError):  # with no scan to agree with, the index's count stands
+        damaged = await cleaning.count_damaged()
     ours = {"bridge": await asyncio.to_thread(version), "python": platform.python_version()}
     notices: list[Notice] = []
     for notice in (*(n.notice for n in problems), leftovers.held, leftovers.unscrubbed):
@@ -69,7 +74,7 @@ async def diagnose(
         features_off=[each for each in get_args(Feature) if each in off],
         index=IndexState(view.complete, view.progress, damaged),
         missing_attachments=missing,
-        problems=[_without_home(home, notice) for notice in notices],
+        problems=[anonymous(home, notice) for notice in notices],
     )
 
 
@@ -104,13 +109,3 @@ def _from_index(
             if digest not in stored or not is_sound(digest, kinds.get(digest, "")):
                 missing.append(MissingAttachment(session_id, digest))
     return missing, damaged
-
-
-def _without_home(home: Home, notice: Notice) -> Notice:
-    """A home's path has the user's name in it."""
-
-    def short(value: object) -> object:
-        return value.replace(os.fspath(home.root), "<home>") if isinstance(value, str) else value
-
-    details = {name: short(value) for name, value in notice.details.items()}
-    return Notice(notice.code, str(short(notice.message)), details)

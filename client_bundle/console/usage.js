@@ -1,5 +1,6 @@
-// The Usage tab: where the disk went. Each bar leads to the sessions behind it.
-import { Fragment, h } from '../dsh/runtime.js'
+// The Usage tab: where the disk went. Each figure leads to what makes it.
+import { Fragment, h, useState } from '../dsh/runtime.js'
+import { openJunkPanel } from '../junk/panel.js'
 import { Waiting, box, longList, span } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
 import { Pending } from '../parts/problems.js'
@@ -7,10 +8,13 @@ import { followersText, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { changeView } from './view.js'
 
-const KINDS = /** @type {const} */ (['logs', 'attachments', 'caches', 'bin'])
+const KINDS = /** @type {const} */ (['logs', 'attachments', 'caches', 'bin', 'index', 'setAside', 'other'])
 
-/** @typedef {Partial<Record<(typeof KINDS)[number], number>>} Parts */
-/** @typedef {{ name: string, note: Child, parts: Parts, onClick(): void }} Bar */
+/** @typedef {(typeof KINDS)[number]} Kind */
+/** @typedef {Exclude<Kind, 'logs' | 'bin'>} Unfolding The kinds that have no tab of their own. */
+/** @typedef {Partial<Record<Kind, number>>} Parts */
+/** @typedef {(filter: Api.Filter, query?: string) => void} Show */
+/** @typedef {{ name: string, note?: Child, parts: Parts, onClick?(): void }} Bar */
 
 /** @param {Parts} parts */
 const sum = (parts) => KINDS.reduce((bytes, kind) => bytes + (parts[kind] ?? 0), 0)
@@ -24,38 +28,60 @@ const Stack = ({ parts, scale }) => h('span', { className: 'sb-stack-bar', 'aria
     style: { width: `${(100 * (parts[kind] ?? 0)) / scale}%` },
   })))
 
-/** @param {{ heading: string, bars: Bar[] }} props */
-function Chart({ heading, bars }) {
+/** @param {{ heading: string, about?: string, bars: Bar[] }} props */
+function Chart({ heading, about, bars }) {
   const scale = Math.max(1, ...bars.map((bar) => sum(bar.parts)))
   return bars.length > 0 && h('section', { 'aria-label': heading },
     h('h2', null, heading),
-    longList(bars, ({ name, note, parts, onClick }) => h('button', { type: 'button', className: 'sb-usage-row', onClick },
+    about && h('p', { className: 'sb-note sb-usage-about' }, about),
+    longList(bars, ({ name, note, parts, onClick }) => h(onClick ? 'button' : 'div', { className: 'sb-usage-row', onClick },
       span('usage-name', span('line', name), span('note', note)),
       h(Stack, { parts, scale }),
       span('usage-size', size(sum(parts))))))
 }
 
-/** @param {{ show(filter: Api.Filter, query?: string): void }} props */
+/** @type {(usage: Api.DiskUsage, kind: Unfolding, show: Show) => Bar[]} */
+function barsOf({ attachments, unusedAttachments, places }, kind, show) {
+  if (kind === 'attachments') {
+    return [
+      { name: t('usage.inUse'), parts: { attachments: attachments - unusedAttachments }, onClick: () => show({}) },
+      { name: t('usage.unused'), parts: { attachments: unusedAttachments }, onClick: openJunkPanel },
+    ].filter((bar) => sum(bar.parts) > 0)
+  }
+  const onClick = kind === 'caches' ? openJunkPanel : undefined
+  return places.filter((place) => place.kind === kind).map(({ path, bytes }) => ({ name: path, parts: { [kind]: bytes }, onClick }))
+}
+
+/** @param {{ show: Show }} props */
 export function Usage({ show }) {
   const answer = useAnswer('usage', {})
   const usage = answer.value
+  const [open, setOpen] = useState(/** @type {Unfolding | null} */ (null))
+  /** @param {Kind} kind */
+  function leadFrom(kind) {
+    if (kind === 'logs') return { onClick: () => show({}) }
+    if (kind === 'bin') return { onClick: () => changeView({ tab: 'bin' }) }
+    return { 'aria-expanded': kind === open, onClick: () => setOpen(kind === open ? null : kind) }
+  }
   return box('scroller', h('div', { className: 'sb-column sb-usage' },
     h(Pending, { answer }),
     usage && h(Fragment, null,
       h('section', { 'aria-label': t('usage.byKind') },
         box('usage-total', h('strong', null, size(usage.total)), span('note', t('usage.total'))),
         h(Stack, { parts: usage, scale: usage.total || 1 }),
-        box('pills', KINDS.map((kind) => h('button', {
-          key: kind, type: 'button', className: 'sb-pill', onClick: () => (kind === 'bin' ? changeView({ tab: 'bin' }) : show({})),
+        box('pills', KINDS.filter((kind) => usage[kind] > 0 || kind === 'bin').map((kind) => h('button', {
+          key: kind, type: 'button', className: 'sb-pill', ...leadFrom(kind),
         }, h('span', { className: 'sb-swatch', 'data-kind': kind }), t(`usage.${kind}`), span('count', size(usage[kind]))))),
+        usage.bin > 0 && h('p', { className: 'sb-note sb-usage-about' }, t('usage.binHolds', { size: size(usage.bin) })),
         !usage.complete && h(Waiting, { label: t('usage.counting') })),
+      open && h(Chart, { heading: t(`usage.${open}`), about: t(`usage.${open}.about`), bars: barsOf(usage, open, show) }),
       h(Chart, {
         heading: t('usage.byWorkspace'),
         bars: usage.workspaces.map((workspace) => ({
-          name: workspace.title ?? t('ungrouped'),
+          name: workspace.title ?? t(workspace.orphaned ? 'junk.orphans' : 'ungrouped'),
           note: workspace.sessions > 0 && t('count.sessions', { n: workspace.sessions }),
           parts: workspace,
-          onClick: () => show({ workspaceId: workspace.workspaceId }),
+          onClick: workspace.orphaned ? openJunkPanel : () => show({ workspaceId: workspace.workspaceId }),
         })),
       }),
       h(Chart, {
@@ -63,7 +89,7 @@ export function Usage({ show }) {
         bars: usage.largest.map((row) => ({
           name: nameOf(row),
           note: followersText(row),
-          parts: { logs: row.totalBytes },
+          parts: { logs: row.totalBytes - row.uploadBytes, attachments: row.uploadBytes },
           onClick: () => show({}, row.sessionId),
         })),
       }))))

@@ -1,8 +1,9 @@
 // One class of junk, with its findings and their ticks.
 import { h, ui, useId, useState } from '../dsh/runtime.js'
 import { IconButton, box, longList, span, twoLines } from '../parts/basics.js'
-import { joinFacts, size } from '../text/format.js'
+import { joinFacts, moment, size } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
+import { Thumbnail } from './thumbnail.js'
 
 /** All, none, or the findings with these ids. @typedef {boolean | Set<string>} Ticks */
 
@@ -20,6 +21,16 @@ export function chosenAmong(findings, ticks) {
 }
 
 /** @param {Api.Finding} finding */
+export const uploadName = ({ name, mediaType, reason }) => name ?? (reason === 'unfinished-upload'
+  ? t(`reason.${reason}`)
+  : t(mediaType?.startsWith('image/') ? 'junk.image' : 'junk.file'))
+
+/** @param {Api.Finding} finding */
+const describeUpload = (finding) => span('upload',
+  finding.hasPicture && h(Thumbnail, { key: finding.id, digest: finding.id }),
+  twoLines(uploadName(finding), joinFacts(size(finding.bytes), finding.storedAt && moment(finding.storedAt), finding.mediaType)))
+
+/** @param {Api.Finding} finding */
 const describe = ({ id, title, firstPrompt, reason, bytes }) => twoLines(
   title || firstPrompt || id,
   joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes), title && firstPrompt))
@@ -30,9 +41,10 @@ const describe = ({ id, title, firstPrompt, reason, bytes }) => twoLines(
  * @param {Api.Finding[]} props.findings
  * @param {Api.Finding[]} props.chosen
  * @param {Child} props.scanning
+ * @param {boolean} props.blocked
  * @param {(ticks: Ticks) => void} props.onTicks
  */
-export function JunkClass({ name, findings, chosen, scanning, onTicks }) {
+export function JunkClass({ name, findings, chosen, scanning, blocked, onTicks }) {
   const [open, setOpen] = useState(false)
   const id = useId()
   const label = t(`junk.${name}`)
@@ -46,7 +58,7 @@ export function JunkClass({ name, findings, chosen, scanning, onTicks }) {
     ? box('follower', describe(finding))
     : h(ui.Checkbox, {
       className: 'sb-tick',
-      label: describe(finding),
+      label: name === 'attachments' ? describeUpload(finding) : describe(finding),
       checked: ticked.has(finding.id),
       onChange(checked) {
         if (checked) ticked.add(finding.id)
@@ -55,7 +67,7 @@ export function JunkClass({ name, findings, chosen, scanning, onTicks }) {
       },
     })
 
-  return h('section', { className: 'sb-junk', 'aria-label': label, 'data-empty': !found && !scanning },
+  return h('section', { className: 'sb-junk', 'aria-label': label, 'data-empty': !found && !scanning && !blocked },
     box('junk-head',
       h('input', {
         id,
@@ -67,7 +79,7 @@ export function JunkClass({ name, findings, chosen, scanning, onTicks }) {
         onChange: (event) => onTicks(event.target.checked && new Set(findings.map((finding) => finding.id))),
       }),
       h('label', { htmlFor: id }, label),
-      !scanning && span('note', found ? joinFacts(count, bytes > 0 && size(bytes)) : t('none')),
+      !scanning && span('note', found ? joinFacts(count, bytes > 0 && size(bytes)) : t(blocked ? 'junk.cannotTell' : 'none')),
       found && h(IconButton, {
         label: t('junk.items'),
         Icon: open ? ui.IconChevronUpOutlineRegular : ui.IconChevronDownOutlineRegular,

@@ -5,11 +5,11 @@ import { Dialog } from '../parts/dialog.js'
 import { useAction, useAnswer } from '../parts/hooks.js'
 import { openDialog } from '../parts/overlays.js'
 import { Callout, Notices, Pending, ProblemView } from '../parts/problems.js'
-import { call } from '../service/call.js'
+import { asProblem, call } from '../service/call.js'
 import { joinFacts, size } from '../text/format.js'
 import { explain, t } from '../text/translate.js'
 import { openDiagnosis } from './diagnosis.js'
-import { JunkClass, chosenAmong, totalBytes } from './junk-class.js'
+import { JunkClass, chosenAmong, totalBytes, uploadName } from './junk-class.js'
 
 /** @typedef {Api.Junk['defaults'][number]} JunkName */
 /** @typedef {import('./junk-class.js').Ticks} Ticks */
@@ -20,35 +20,50 @@ const CLASSES = [
   'orphans', 'attachments', 'imageCache', 'legacyCache', 'damaged',
 ]
 
+/** After these, nobody knows how far the cleaning got. */
+const NO_ANSWER = ['service/unavailable', 'page/unreachable', 'page/timeout']
+
+/** @typedef {{ result: Api.Cleaned, names: Map<string, string> }} Done `names` are the uploads', by id. */
+
 export const openJunkPanel = () => void openDialog(JunkPanel, {})
 
 /** @param {{ close(): void }} props */
 function JunkPanel({ close }) {
-  const [result, setResult] = useState(/** @type {Api.Cleaned | null} */ (null))
-  return result
-    ? h(Outcome, { result, scanAgain: () => setResult(null), close })
-    : h(Scan, { onCleaned: setResult, close })
+  const [done, setDone] = useState(/** @type {Done | null} */ (null))
+  return done
+    ? h(Outcome, { ...done, scanAgain: () => setDone(null), close })
+    : h(Scan, { onCleaned: setDone, close })
 }
 
-/** @param {{ onCleaned(result: Api.Cleaned): void, close(): void }} props */
+/** @param {{ onCleaned(done: Done): void, close(): void }} props */
 function Scan({ onCleaned, close }) {
   const action = useAction()
   // Not live: nothing may join the list between the user's look and the click.
   const scan = useAnswer('scanJunk', action.busy ? null : { wait: false }, { live: false })
   const junk = scan.value
   const [changed, setChanged] = useState(/** @type {Partial<Record<JunkName, Ticks>>} */ ({}))
+  const [unanswered, setUnanswered] = useState(false)
   const classes = !junk ? [] : CLASSES.map((name) => {
     const ticks = changed[name] ?? junk.defaults.includes(name)
-    return { name, findings: junk[name], ticks, chosen: chosenAmong(junk[name], ticks) }
+    return { name, findings: junk[name], ticks, blocked: junk.blocked.includes(name), chosen: chosenAmong(junk[name], ticks) }
   })
   const chosen = classes.flatMap((entry) => entry.chosen)
   const isScanning = (/** @type {JunkName} */ name) => name === 'attachments' && !junk?.complete
-  const isShown = (/** @type {(typeof classes)[number]} */ entry) => entry.findings.length > 0 || isScanning(entry.name)
+  const isShown = (/** @type {(typeof classes)[number]} */ entry) => entry.findings.length > 0 || entry.blocked || isScanning(entry.name)
 
-  const clean = () => action.run(async () => onCleaned(await call('cleanupJunk', {
-    ...Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.length > 0])),
-    onlyIn: Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.map(({ id }) => id)])),
-  })))
+  async function clean() {
+    setUnanswered(false)
+    try {
+      const result = await call('cleanupJunk', {
+        ...Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.length > 0])),
+        onlyIn: Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.map(({ id }) => id)])),
+      })
+      onCleaned({ result, names: new Map(junk?.attachments.map((each) => [each.id, uploadName(each)])) })
+    } catch (error) {
+      setUnanswered(NO_ANSWER.includes(asProblem(error).code))
+      throw error
+    }
+  }
 
   return h(Dialog, {
     title: t('junk.title'),
@@ -59,9 +74,9 @@ function Scan({ onCleaned, close }) {
       label: chosen.length > 0 ? t('junk.cleanThese', { n: chosen.length, size: size(totalBytes(chosen)) }) : t('junk.clean'),
       busy: action.busy,
       disabled: chosen.length === 0,
-      onClick: clean,
+      onClick: () => action.run(clean),
     },
-    pinned: junk && h(ProblemView, action),
+    pinned: unanswered ? h(Callout, { tone: 'error' }, t('junk.noAnswer')) : junk && h(ProblemView, action),
   },
   h(Pending, { answer: scan }),
   junk && h(Fragment, null,
@@ -76,8 +91,8 @@ function Scan({ onCleaned, close }) {
       })))))
 }
 
-/** @param {{ result: Api.Cleaned, scanAgain(): void, close(): void }} props */
-function Outcome({ result: { cleaned, failed, freedBytes, warnings }, scanAgain, close }) {
+/** @param {Done & { scanAgain(): void, close(): void }} props */
+function Outcome({ result: { cleaned, failed, freedBytes, warnings }, names, scanAgain, close }) {
   /** @type {[string, Child][]} */
   const rows = CLASSES.map((name) => [t(`junk.${name}`), cleaned[name]?.length])
   return h(Dialog, {
@@ -90,6 +105,6 @@ function Outcome({ result: { cleaned, failed, freedBytes, warnings }, scanAgain,
   h(Facts, { rows }),
   failed.length > 0 && h(Callout, { tone: 'error' },
     t('junk.failed', { n: failed.length }),
-    longList(failed, (failure) => twoLines(joinFacts(t(`junk.${failure.junkClass}`), failure.id), explain(failure)))),
+    longList(failed, (failure) => twoLines(joinFacts(t(`junk.${failure.junkClass}`), names.get(failure.id) ?? failure.id), explain(failure)))),
   h(Notices, { notices: warnings }))
 }

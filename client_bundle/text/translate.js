@@ -4,17 +4,19 @@ import enConsole from './en/console.js'
 import enProblems from './en/problems.js'
 import enRemoval from './en/removal.js'
 import enUpkeep from './en/upkeep.js'
+import enUsage from './en/usage.js'
 import zhConsole from './zh/console.js'
 import zhProblems from './zh/problems.js'
 import zhRemoval from './zh/removal.js'
 import zhUpkeep from './zh/upkeep.js'
+import zhUsage from './zh/usage.js'
 
-const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep }
+const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep, ...enUsage }
 
 /** @typedef {keyof typeof en} Key */
 
 /** @type {Record<string, Record<Key, string>>} */
-const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep } }
+const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep, ...zhUsage } }
 
 let active = 'en'
 let lookUp = (/** @type {string} */ key) => key

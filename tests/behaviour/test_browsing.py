@@ -39,7 +39,8 @@ async def test_usage_adds_up(truth, start):
     assert usage["logs"] == sum(each["bytes"] for each in truth["sessions"].values())
     assert usage["logs"] == sum(each["logs"] for each in usage["workspaces"])
     assert usage["attachments"] == sum(each["bytes"] for each in truth["attachments"].values())
-    assert usage["total"] == sum(usage[kind] for kind in ("logs", "attachments", "caches", "bin"))
+    kinds = "logs", "attachments", "caches", "bin", "index", "setAside", "other"
+    assert usage["total"] == sum(usage[kind] for kind in kinds)
     assert usage["largest"][:3] == largest["items"]
 
 

@@ -45,6 +45,7 @@ async def test_an_upload_counts_everywhere(home, service):
     binned = await service.call("listBin")
     for each in (binned, binned["items"][0], await service.call("planPurge", all=True)):
         assert (each["bytes"], each["totalBytes"]) == (logs, size)
+    assert (await service.call("usage"))["bin"] == size
     assert size <= (await service.call("purgeBin", all=True))["freedBytes"] < size + 2000
 
 

@@ -23,8 +23,8 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Json
-from tests.support.sizes import family_bytes
 from tests.rig.page import text_of
+from tests.support.sizes import family_bytes
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

@@ -1,6 +1,7 @@
 """The panel that cleans invalid sessions, and the diagnosis."""
 
 import json
+import random
 import shutil
 
 import pytest
@@ -16,10 +17,14 @@ from tests.e2e.page.steps import (
     open_console,
     open_window,
     pick,
+    refuse,
+    tab,
 )
+from tests.rig.homes.blobs import noise_png, store_file, store_image
 from tests.rig.host import Host
 from tests.rig.model import Json
 from tests.rig.page import session_row
+from tests.support.logs import prompt, write_session
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -115,3 +120,33 @@ async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> 
         await expect(dialog(page)).to_contain_text("1 item could not be cleaned")
         await expect(dialog(page)).to_contain_text("It has changed since the scan")
         await expect(session_row(page, dead)).to_have_count(0)
+
+
+async def test_usage_leads_to_unused_uploads_and_orphans(own_small: tuple[Host, Json]) -> None:
+    host, _ = own_small
+    store_file(host.home, b"%PDF" * 500_000, ["Q3 &amp; more.pdf"])
+    store_image(host.home, noise_png(random.Random(1), 300))
+    await host.call("setSettings", attachmentGraceHours=0)
+    async with open_window(host, allow=["503"]) as page:
+        await open_console(page)
+        await tab(page, "Usage").click()
+        by_workspace = page.get_by_role("region", name="By workspace")
+        await by_workspace.get_by_role("button", name="Orphaned").click()
+        await expect(junk_class(page, "Orphaned subagent sessions")).to_contain_text("items")
+        await page.keyboard.press("Escape")
+
+        await page.get_by_role("button", name="Attachments").click()
+        await page.get_by_role("button", name="In no session").click()
+        uploads = junk_class(page, "Unused attachments")
+        await button(uploads, "Show items").click()
+        report, image = (uploads.get_by_role("listitem").nth(n) for n in range(2))
+        await expect(report).to_contain_text("Q3 &amp; more.pdf")
+        await expect(report).to_contain_text("application/pdf")
+        await image.scroll_into_view_if_needed()
+        await expect(image.locator("img")).to_have_js_property("naturalWidth", 300)
+
+        write_session(host.home, "spoilt", prompt("Hello")).write_bytes(b"\0" * 99)
+        await page.route(f"{METHODS}cleanupJunk", refuse("service/unavailable", 503))
+        await dialog(page).get_by_role("button", name="Clean ").click()
+        await expect(uploads).to_contain_text("Cannot tell")
+        await expect(dialog(page)).to_contain_text("the cleaning may not have finished")
