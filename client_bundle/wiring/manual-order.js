@@ -8,6 +8,15 @@ const DSH_VIEW = 'dsh.workspace.view.v5'
 
 const kept = createStore(/** @type {{ orders?: Orders, away?: string[] } | null} */ ({}), { persist: { name: `${NAME}.order` } })
 
+/** @returns {Orders} */
+function savedOrders() {
+  const view = JSON.parse(localStorage.getItem(DSH_VIEW) ?? '{}')
+  return view.orderBy === 'manual' ? view.sessionOrderByAccount : {}
+}
+
+/** `view` is private to DSH. @param {Orders} orders */
+const saveOrders = (orders) => /** @type {any} */ (dsh.uiWorkspace).view?.syncSessionOrders?.(orders)
+
 export const awayFromOrder = () => kept.getSnapshot()?.away ?? []
 
 /**
@@ -39,21 +48,18 @@ const without = (orders, ids) => mapOrders(orders, (order) => order.filter((id) 
 export async function keepManualOrder() {
   const listed = new Set(dsh.sessions.list.getSnapshot().ids)
   if (listed.size === 0) return // the list may be yet to load
-  const view = JSON.parse(localStorage.getItem(DSH_VIEW) ?? '{}')
   const old = kept.getSnapshot()?.orders ?? {}
   const wereAway = new Set(awayFromOrder())
-  const saved = view.orderBy === 'manual' ? view.sessionOrderByAccount : {}
-  const orders = mapOrders(saved, (order, key) => putBack(order, old[key] ?? [], wereAway))
+  const orders = mapOrders(savedOrders(), (order, key) => putBack(order, old[key] ?? [], wereAway))
   const away = new Set(Object.values(orders).flat().filter((id) => !listed.has(id)))
   if (away.size + wereAway.size > 0) kept.set(away.size > 0 ? { orders, away: [...away] } : {})
-  if ([...wereAway].some((id) => listed.has(id))) {
-    const sidebar = /** @type {any} */ (dsh.uiWorkspace).view // private to DSH
-    sidebar?.syncSessionOrders?.(without(orders, away))
-  }
+  if ([...wereAway].some((id) => listed.has(id))) saveOrders(without(orders, away))
 }
 
 /** @param {Set<string>} erased */
 export function dropFromOrder(erased) {
+  if (!awayFromOrder().some((id) => erased.has(id))) return
+  saveOrders(without(savedOrders(), erased))
   const away = awayFromOrder().filter((id) => !erased.has(id))
   kept.set(away.length > 0 ? { orders: without(kept.getSnapshot()?.orders ?? {}, erased), away } : {})
 }

@@ -13,6 +13,7 @@ from tests.e2e.page.steps import (
     choose,
     composer,
     dialog,
+    eventually,
     in_module,
     is_stored,
     new_sessions,
@@ -144,11 +145,14 @@ async def test_a_row_keeps_its_place_in_a_manual_order(host: Host, meanwhile: st
         ours = page.locator('[data-row-key^="session:"]', has_text=meanwhile)
 
         async def drag(session: str, above: str) -> None:
-            await session_row(page, session).hover()
-            await page.mouse.down()
-            for y in (10, 8, 6):  # a drag needs a few moves to begin
-                await session_row(page, above).hover(position={"x": 60, "y": y})
-            await page.mouse.up()
+            async def has_moved() -> bool:
+                """A scripted drag does not always take."""
+                moved, target = session_row(page, session), session_row(page, above)
+                await moved.drag_to(target, target_position={"x": 60, "y": 6})
+                keys = await ours.evaluate_all("rows => rows.map(row => row.dataset.rowKey)")
+                return keys.index(f"session:{session}") < keys.index(f"session:{above}")
+
+            await eventually(has_moved)
 
         async def expect_order(letters: str) -> None:
             await expect(ours).to_contain_text([f"{each} {meanwhile}" for each in letters])
@@ -168,8 +172,11 @@ async def test_a_row_keeps_its_place_in_a_manual_order(host: Host, meanwhile: st
         await host.call("restore", sessionId=d)
         await expect_order("CADB" if meanwhile == "a drag" else "ADBC")
 
-        await host.call("moveToBin", sessionId=d)
+        if meanwhile != "a reload":
+            await expect(page.get_by_text(f"About D {meanwhile}")).to_be_visible()
         is_noted = "id => localStorage['session-bridge.order']?.includes(id)"
+        await page.wait_for_function(f"id => !({is_noted})(id)", arg=d)
+        await host.call("moveToBin", sessionId=d)
         await page.wait_for_function(is_noted, arg=d)
         await host.call("purgeBin", sessionIds=[d])
         await page.wait_for_function(f"id => !({is_noted})(id)", arg=d)
