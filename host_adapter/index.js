@@ -3,11 +3,13 @@ import { Remote, TypertRemoteService } from '@deepseek-ai/dsh-typert-protocol'
 import { randomBytes } from 'node:crypto'
 import { tmpdir } from 'node:os'
 
+import { labelCommandLogs } from './commands.js'
 import { makeLogin } from './login.js'
 import { servePage } from './page.js'
 import { makePrimitives } from './primitives.js'
 import { roots } from './private.js'
 import { forwardRequests } from './proxy.js'
+import { makeFarewell } from './removal.js'
 import { Supervisor } from './supervisor.js'
 import { makeToolSwitch } from './tools.js'
 
@@ -40,12 +42,14 @@ export default class SessionBridge extends TypertRemoteService {
 
     servePage(ctx, service)
     forwardRequests(ctx, service)
+    labelCommandLogs(ctx)
+    const farewell = makeFarewell(ctx, home)
     ctx.effect(() => {
       // Only once DSH is up, so that its own start has the machine to itself.
       const cancel = ctx.get('appReady')?.onReady(() => service.start()) ?? service.start()
       return () => {
         cancel?.()
-        return service.stop()
+        return service.stop().then(farewell)
       }
     })
   }

@@ -7,5 +7,6 @@ export const PACKAGE_FOLDER = fileURLToPath(new URL('..', import.meta.url))
 /** @param {string} path */
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'))
 
-/** @type {string} */
-export const VERSION = readJson(join(PACKAGE_FOLDER, 'package.json')).version
+/** @type {{ name: string, version: string }} */
+const manifest = readJson(join(PACKAGE_FOLDER, 'package.json'))
+export const { name: NAME, version: VERSION } = manifest

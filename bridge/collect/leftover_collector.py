@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bridge.catalog.index import Index
 from bridge.catalog.references import plainly_used
+from bridge.collect.aliases import spare_aliases
 from bridge.collect.collector import Collected, Collector
 from bridge.collect.leftovers import Leftovers, noted_leftovers
 from bridge.contract.base import Notice
@@ -16,6 +17,7 @@ from bridge.disk.logging import log
 from bridge.dsh import legacy_cache
 from bridge.dsh.layout import Home
 from bridge.dsh.problems import as_problem
+from bridge.dsh.temp import TempOutput
 
 
 class LeftoverCollector:
@@ -33,10 +35,9 @@ class LeftoverCollector:
             temp = {each for leftovers in noted.values() for each in leftovers.temp}
             done, self.held = Collected(), None
             try:
-                # The index alone may say "keep", which spares the full check for what is shared.
-                used = await asyncio.to_thread(plainly_used, self._index, digests | temp)
+                used = await asyncio.to_thread(self._plainly_kept, digests, temp)
                 if (digests | temp) - used:
-                    done = await self._collector.collect(digests - used, temp - used)
+                    done = await self._collector.collect(digests - used, temp - used, aliases=True)
                     self.held = done.warnings[0] if done.held else None
             except (Problem, OSError) as error:
                 self.held = as_problem(self._home, error).notice
@@ -46,6 +47,17 @@ class LeftoverCollector:
                 noted, lambda n: Leftovers(n.digests & done.held, set(), n.legacy_ids)
             )
             return done
+
+    def _plainly_kept(self, digests: set[str], temp: set[str]) -> set[str]:
+        """The index alone may say "keep", which spares the full check for what is shared."""
+        home, index = self._home, self._index
+        used = plainly_used(index, digests | temp)
+        if used & temp:
+            used |= TempOutput(home.temp).noticed_in(used & temp)
+        try:
+            return used - spare_aliases(home, index, list(index.facts), used & digests).keys()
+        except OSError:
+            return used - digests
 
     async def scrub_legacy_cache(self) -> Collected:
         async with self.scrubbing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -15,8 +16,10 @@ from bridge.disk.decoding import BAD_JSON, read_json
 from bridge.dsh.blobs import find_blobs, stored_digests
 from bridge.dsh.folders import Log, inspect
 from bridge.dsh.layout import Home
+from bridge.dsh.originals import kept_by_originals
 from bridge.dsh.temp import TempOutput, spill_folder_of
 from bridge.log.frames import Unreadable
+from bridge.log.mentions import Mentions
 from bridge.state import audit
 from bridge.state.reserve import with_reserve
 
@@ -38,40 +41,66 @@ class Finder:
 
     def __init__(self, home: Home, index: Index) -> None:
         self._home, self._index = home, index
-        self._erased_spills: set[str] | None = None
-        self.temp = TempOutput(home.temp)
+        self.left_to_original: dict[str, Path] = {}  # by id, the folder there of the same session
 
     def find(self, entries: list[Entry]) -> Leftovers:
-        members = [(entry, member) for entry in entries for member in entry.members]
-        ids, logs = [member.id for _, member in members], list[Log]()
-        for entry, member in members:
+        ids = {each for entry in entries for each in entry.ids}
+        mentions = self._mentions(entries)
+        legacy_ids = ids if self._home.legacy_cache.exists() else set()
+        temp = self._temp_of(ids, mentions)
+        if temp and (shared := ids & self._in_originals.keys()):
+            self.left_to_original |= {each: self._in_originals[each] for each in shared}
+            temp = set()
+        return Leftovers(self._stored(mentions), temp, legacy_ids)
+
+    def uploads(self, entry: Entry) -> set[str]:
+        return self._stored(self._mentions([entry]))
+
+    def _mentions(self, entries: list[Entry]) -> Mentions:
+        found, logs = Mentions(), list[Log]()
+        for entry, member in ((each, member) for each in entries for member in each.members):
             copied = entry.receipt_of(member).exists() and inspect(str(entry.original_of(member)))
             logs += copied.logs if copied else logs_of(entry, member)
-        found = Leftovers({digest for _, member in members for digest in member.uploads})
-        found.legacy_ids = set(ids if self._home.legacy_cache.exists() else ())
-        own_spills, quoted = set(map(spill_folder_of, ids)), set[str]()
+            found.digests.update(member.uploads)
         for log in logs:
             mentions = self._index.mentions_of(log)
             found.digests |= mentions.digests | mentions.attached
-            found.temp |= mentions.command_logs & self.temp.command_logs.keys()
-            quoted |= {name for name in mentions.temp if "/" in name}
+            found.temp |= mentions.temp
+            found.command_logs |= mentions.command_logs
             if mentions.crowded:
                 with suppress(OSError, Unreadable):
                     stored = stored_digests(self._home.attachments)
                     found.digests |= search_log(log.path, stored, salvage=False)
-        found.digests = set(find_blobs(self._home.attachments, found.digests))
-        for folder_name in own_spills:
-            found.temp |= self.temp.spilled(folder_name).keys()
-        # What a deleted parent spilled was kept for this fork, and goes with it.
-        for name in self.temp.find(quoted - found.temp):
-            if name.partition("/")[0] in self._spills_of_erased():
-                found.temp.add(name)
         return found
 
-    def _spills_of_erased(self) -> set[str]:
-        if self._erased_spills is None:
-            self._erased_spills = set(map(spill_folder_of, audit.erased_ids(self._home)))
-        return self._erased_spills
+    def _stored(self, mentions: Mentions) -> set[str]:
+        return set(find_blobs(self._home.attachments, mentions.digests))
+
+    def _temp_of(self, ids: set[str], mentions: Mentions) -> set[str]:
+        temp = self._temp
+        found = {name for each in ids for name in temp.spilled(spill_folder_of(each))}
+        found |= self._ownerless(mentions.temp - found)
+        noticed = set(mentions.command_logs)
+        with suppress(OSError):  # a result that cannot be read must not hold the delete up
+            noticed |= temp.noticed_in(found)
+        return found | self._ownerless(noticed - found) | (noticed & temp.command_logs.keys())
+
+    def _ownerless(self, names: set[str]) -> set[str]:
+        """What a deleted parent spilled was kept for its fork, and goes with that."""
+        owners = {name: self._temp.owner_of(name) for name in self._temp.find(names)}
+        return {name for name, owner in owners.items() if owner and owner in self._erased}
+
+    @cached_property
+    def _temp(self) -> TempOutput:
+        return TempOutput(self._home.temp)
+
+    @cached_property
+    def _erased(self) -> set[str]:
+        return set(map(spill_folder_of, audit.erased_ids(self._home) - self._in_originals.keys()))
+
+    @cached_property
+    def _in_originals(self) -> dict[str, Path]:
+        return kept_by_originals(self._home)
 
 
 def note_leftovers(

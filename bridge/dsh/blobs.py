@@ -72,6 +72,14 @@ def find_blobs(store: Path, digests: Iterable[str]) -> dict[str, Blob]:
     return found
 
 
+def aliases_of(store: Path, digest: str) -> dict[str, Path]:
+    """By the name that the file was uploaded under. Nothing behind a link counts."""
+    folder = store / ALIASES / digest[:2] / digest
+    is_real = files.is_folder(folder) and files.is_folder(folder.parent)
+    entries = files.entries_in(folder) if is_real else []
+    return {n.name: Path(n.path) for n in entries if n.is_file(follow_symlinks=False)}
+
+
 def is_image_of_type(store: Path, digest: str, kind: str) -> bool:
     """True also if that cannot be told."""
     with suppress(OSError, KeyError), (store / IMAGES / digest[:2] / digest).open("rb") as file:

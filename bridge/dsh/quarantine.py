@@ -11,7 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from bridge.disk import files
-from bridge.dsh.blobs import ALIASES, Blob, derived_images, find_blobs, mirror, stored_digests
+from bridge.dsh.blobs import (
+    ALIASES,
+    Blob,
+    aliases_of,
+    derived_images,
+    find_blobs,
+    mirror,
+    stored_digests,
+)
 from bridge.dsh.layout import Home
 
 _READ_ONLY, _MARKED = 0o400, 0o600
@@ -68,6 +76,19 @@ def erase(home: Home, digests: set[str]) -> dict[str, int]:
         digest: sum(files.erase(home.quarantine / part) for part in blob.parts)
         for digest, blob in blobs.items()
     }
+
+
+def erase_aliases(home: Home, digest: str, names: set[str]) -> bool:
+    """Of a marked blob that stays. False if an upload got in first."""
+    folder = Path(ALIASES, digest[:2], digest)
+    for name in names:
+        with suppress(FileNotFoundError):
+            files.move(home.attachments / folder / name, home.quarantine / folder / name)
+    aside = aliases_of(home.quarantine, digest).values()
+    if not all(path.stat().st_mode & stat.S_IWUSR for path in aside):
+        return False
+    files.erase(home.quarantine / folder)
+    return True
 
 
 def put_all_back(home: Home) -> None:

@@ -14,7 +14,7 @@ from bridge.contract.errors import BinConflict, CopyRemains, Problem
 from bridge.disk import files
 from bridge.dsh.blobs import find_blobs, mirror
 from bridge.dsh.elsewhere import set_aside_copies
-from bridge.dsh.layout import escape
+from bridge.dsh.layout import escape, unextended
 from bridge.dsh.records import record_path
 from bridge.dsh.registry import read_registry
 from bridge.engine.families import Along, families_of, goes_along, stored_families_of
@@ -76,7 +76,7 @@ class MoveToBin(Remove):
 
     async def finish(self, changes: list[Change]) -> None:
         await asyncio.to_thread(self.tell_index, [change.entry for change in changes])
-        finder = await asyncio.to_thread(Finder, self.home, self.catalog.index)
+        finder = Finder(self.home, self.catalog.index)
         await self.for_each(changes, partial(self._keep_for_restore, finder))
         await clear_traces(self, changes)
         deeds = [audit.Deed("bin", n.actor, n.entry.ids, n.entry.bytes) for n in going_on(changes)]
@@ -86,7 +86,7 @@ class MoveToBin(Remove):
 
     def _keep_for_restore(self, finder: Finder, change: Change) -> None:
         home, entry = self.home, change.entry
-        blobs = find_blobs(home.attachments, finder.find([entry]).digests)
+        blobs = find_blobs(home.attachments, finder.uploads(entry))
         mirror(blobs.values(), home.attachments, entry.attachments)
         for member in entry.members:
             record = record_path(home, member.id)
@@ -113,7 +113,7 @@ class Delete(Remove):
     async def finish(self, changes: list[Change]) -> None:
         came_from: Stage | None = None if self.before else ""
         await asyncio.to_thread(self.tell_index, [change.entry for change in changes], came_from)
-        finder = await asyncio.to_thread(Finder, self.home, self.catalog.index)
+        finder = Finder(self.home, self.catalog.index)
         await self.for_each(changes, partial(self._note_leftovers, finder))
         try:
             await together(clear_traces(self, changes), self._erase(changes))
@@ -138,6 +138,9 @@ class Delete(Remove):
         leftovers = finder.find(change.entries)
         if change.entry.manifest.keep_attachments:
             leftovers.digests = set()
+        for each in change.entry.ids:
+            if folder := finder.left_to_original.get(each):
+                change.warn(CopyRemains(sessionId=each, path=unextended(str(folder))))
         change.has_leftovers = bool(leftovers)
         note_leftovers(self.home, change.entry.id, leftovers, make_room=erase_logs)
         change.freed.append(transfer.erase_copied_originals(change.entry))

@@ -20,6 +20,7 @@ from bridge.dsh.host.live import LiveHost
 from bridge.dsh.host.pausing import paused_writes
 from bridge.dsh.host.stopped import StoppedHost
 from bridge.dsh.layout import Home, Roots
+from bridge.dsh.originals import note_originals
 from bridge.package import version
 from bridge.service.routes import make_app
 from bridge.state.reserve import with_reserve
@@ -44,6 +45,7 @@ def serve_adapter() -> None:
         _say({"version": version()})  # with no address: the adapter explains it
         return
     handshake = msgspec.convert(greeting, Handshake)
+    note_originals(Home(handshake.roots))
     serve(Home.reported(handshake.roots), handshake)
 
 
