@@ -240,10 +240,13 @@ export const PRIVATE = {
     )
   },
 
-  /** Each session's receipts: a blob's id, or null for a shape that we do not know. */
+  /** Each session's receipts: a blob's id and its name, each null for a shape that we do not know. */
   unsentUploads(ctx) {
     const uploads = ctx.get('fileUploads')
-    const blobOf = (/** @type {any} */ receipt) => (receipt?.file ?? receipt?.attachment?.attachment)?.attachmentId ?? null
+    const blobOf = (/** @type {any} */ receipt) => {
+      const blob = receipt?.file ?? receipt?.attachment?.attachment
+      return [blob?.attachmentId ?? null, blob?.name ?? null]
+    }
     return (
       functions(uploads?.stagedFiles?.get) &&
       (() =>

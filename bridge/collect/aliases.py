@@ -1,14 +1,17 @@
 """The names of a shared upload. DSH keeps a link for each name that it was ever given."""
 
+import hashlib
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from bridge.catalog.index import Index
 from bridge.disk import files
 from bridge.dsh.blobs import aliases_of
 from bridge.dsh.elsewhere import named_in_stores
+from bridge.dsh.folders import Log
 from bridge.dsh.layout import Home
 from bridge.log.file import LogFile
 from bridge.log.frames import Unreadable, batches
@@ -19,14 +22,34 @@ Aliases = dict[str, set[str]]  # names, by digest
 _NEAR = 1024  # bytes between a digest and its name, in a reference or in a path
 
 
-def spare_aliases(home: Home, index: Index, logs: Iterable[str], digests: set[str]) -> Aliases:
+def key_of(digest: str, name: str) -> str:
+    """How an alias is noted, without its words."""
+    folded = _folded(name.encode(errors="ignore"))
+    return f"{digest}/{hashlib.sha256(folded.encode()).hexdigest()[:16]}"
+
+
+def of_blobs(keys: Iterable[str], digests: Container[str]) -> set[str]:
+    return {key for key in keys if key.partition("/")[0] in digests}
+
+
+def given_by(home: Home, logs: list[Log], digests: set[str], unsent: set[str]) -> set[str]:
+    """The keys of the aliases that a session with these logs and unsent uploads may have made."""
+    stored = {digest: set(aliases_of(home.attachments, digest)) for digest in digests}
+    others = {n: set(names) for n, names in stored.items() if len(names) > 1 and n not in unsent}
+    for log in logs if others else ():
+        with suppress(OSError):
+            _strike_out(log.path, others)
+    return {key_of(n, name) for n in stored for name in stored[n].difference(others.get(n, ()))}
+
+
+def spare_aliases(home: Home, index: Index, logs: Iterable[str], keys: set[str]) -> Aliases:
     """Those that none of these logs has beside the digest. `OSError`: it cannot tell."""
-    # A name with half a character in it is spelled one way on the disk and another in a log.
-    spare = {
-        digest: names
-        for digest in digests
-        if (names := {n for n in aliases_of(home.attachments, digest) if "\ufffd" not in n})
-    }
+    spare: Aliases = {}
+    for digest in {key.partition("/")[0] for key in keys}:
+        for name in aliases_of(home.attachments, digest):
+            # Half a character is spelled one way on the disk and another in a log.
+            if key_of(digest, name) in keys and "\ufffd" not in name:
+                spare.setdefault(digest, set()).add(name)
     if not spare:
         return {}
     readers = [

@@ -3,16 +3,17 @@
 import asyncio
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
 from bridge.catalog.catalog import Catalog
 from bridge.catalog.references import referenced, referenced_in, take_census
-from bridge.collect.aliases import erase_from_bin, spare_aliases
+from bridge.collect.aliases import erase_from_bin, key_of, of_blobs, spare_aliases
 from bridge.contract.base import Notice
 from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnknownData, UnsupportedFormat
 from bridge.dsh import quarantine
-from bridge.dsh.blobs import Blob, aliases_of, find_blobs
+from bridge.dsh.blobs import Blob, find_blobs
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
 from bridge.dsh.registry import read_registry
@@ -45,16 +46,18 @@ class Collector:
     _collecting: asyncio.Lock = field(default_factory=asyncio.Lock)  # two would upset the marks
 
     async def collect(
-        self, digests: set[str], temp: set[str], *, aliases: bool = False
+        self, digests: set[str], temp: set[str], aliases: Iterable[str] = ()
     ) -> Collected:
         """Mark, settle, check, quarantine, check again, erase. In any doubt it raises.
 
-        With `aliases`, a blob that stays loses the names that nothing uses.
+        A blob that stays loses those of the `aliases` that nothing uses.
         """
         async with self._collecting:
             return await self._collect(digests, temp, aliases)
 
-    async def _collect(self, digests: set[str], temp: set[str], aliases: bool) -> Collected:
+    async def _collect(
+        self, digests: set[str], temp: set[str], aliases: Iterable[str]
+    ) -> Collected:
         home, result = self._home, Collected()
         await self._catalog.read((await take_census(self._catalog)).logs)  # the slow part, unlocked
         async with self._lock.writing():
@@ -76,8 +79,8 @@ class Collector:
                 result.freed |= await asyncio.to_thread(
                     self._erase_temp, temp & unused, temp - unused
                 )
-                if aliases:
-                    await self._drop_aliases(blobs.keys() - result.freed.keys(), result)
+                if keys := of_blobs(aliases, blobs.keys() - result.freed.keys()):
+                    await self._drop_aliases(keys, result)
         finally:
             await asyncio.to_thread(quarantine.unmark, blobs.values())
         return result
@@ -146,33 +149,26 @@ class Collector:
             if blob.is_image and blob.uploaded_at * 1000 >= since - 50
         }
 
-    async def _drop_aliases(self, digests: set[str], result: Collected) -> None:
-        """Of marked blobs that stay, the names that nothing uses."""
+    async def _drop_aliases(self, keys: set[str], result: Collected) -> None:
+        """Of marked blobs that stay, those of these names that nothing uses."""
         home, catalog = self._home, self._catalog
-        counts = await asyncio.to_thread(
-            lambda: {digest: len(aliases_of(home.attachments, digest)) for digest in digests}
-        )
-        if not any(counts.values()):
-            return
-        unsent = (await self._host.unsent_uploads()).digests()
+        for digest, name in (await self._host.unsent_uploads()).names:
+            keys = keys - (of_blobs(keys, [digest]) if name is None else {key_of(digest, name)})
         await self._host.flush(await self._host.residents())
         census = await take_census(catalog)
         await catalog.read(census.logs)
 
         def drop() -> set[str]:
-            referenced_in(catalog, census, digests)  # for its doubts
-            logs = [log.path for log in census.logs]
-            spare = spare_aliases(home, catalog.index, logs, digests - unsent)
+            referenced_in(catalog, census, set())  # for its doubts
+            spare = spare_aliases(home, catalog.index, (log.path for log in census.logs), keys)
             erase_from_bin(home, spare)
             try:
                 return {n for n in spare if not quarantine.erase_aliases(home, n, spare[n])}
             finally:
                 quarantine.put_all_back(home)
 
-        # Which of several names an unsent upload has shows once it is sent.
-        held = {digest for digest in digests & unsent if counts[digest] > 1}
-        if held := held | await asyncio.to_thread(drop):
-            result.held |= held
+        if uploaded_again := await asyncio.to_thread(drop):
+            result.held |= uploaded_again
             result.warnings.append(AttachmentInUse().notice)
 
     def _erase_temp(self, unused: set[str], used: set[str]) -> dict[str, int]:

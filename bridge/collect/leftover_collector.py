@@ -5,9 +5,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from bridge.catalog.index import Index
 from bridge.catalog.references import plainly_used
-from bridge.collect.aliases import spare_aliases
+from bridge.collect.aliases import of_blobs, spare_aliases
 from bridge.collect.collector import Collected, Collector
 from bridge.collect.leftovers import Leftovers, noted_leftovers
 from bridge.contract.base import Notice
@@ -33,31 +35,36 @@ class LeftoverCollector:
             noted = await asyncio.to_thread(noted_leftovers, self._home)
             digests = {each for leftovers in noted.values() for each in leftovers.digests}
             temp = {each for leftovers in noted.values() for each in leftovers.temp}
+            aliases = {each for leftovers in noted.values() for each in leftovers.aliases}
             done, self.held = Collected(), None
             try:
-                used = await asyncio.to_thread(self._plainly_kept, digests, temp)
+                used = await asyncio.to_thread(self._plainly_kept, digests, temp, aliases)
                 if (digests | temp) - used:
-                    done = await self._collector.collect(digests - used, temp - used, aliases=True)
+                    done = await self._collector.collect(digests - used, temp - used, aliases)
                     self.held = done.warnings[0] if done.held else None
             except (Problem, OSError) as error:
                 self.held = as_problem(self._home, error).notice
                 log.info("collection held", code=self.held.code)
                 return Collected(warnings=[self.held])
-            await self._amend(
-                noted, lambda n: Leftovers(n.digests & done.held, set(), n.legacy_ids)
-            )
+
+            def left(each: Leftovers) -> Leftovers:
+                held = each.digests & done.held
+                return Leftovers(held, set(), each.legacy_ids, of_blobs(each.aliases, held))
+
+            await self._amend(noted, left)
             return done
 
-    def _plainly_kept(self, digests: set[str], temp: set[str]) -> set[str]:
+    def _plainly_kept(self, digests: set[str], temp: set[str], aliases: set[str]) -> set[str]:
         """The index alone may say "keep", which spares the full check for what is shared."""
         home, index = self._home, self._index
         used = plainly_used(index, digests | temp)
         if used & temp:
             used |= TempOutput(home.temp).noticed_in(used & temp)
         try:
-            return used - spare_aliases(home, index, list(index.facts), used & digests).keys()
+            spare = spare_aliases(home, index, list(index.facts), of_blobs(aliases, used))
         except OSError:
             return used - digests
+        return used - spare.keys()
 
     async def scrub_legacy_cache(self) -> Collected:
         async with self.scrubbing:
@@ -72,7 +79,7 @@ class LeftoverCollector:
                 self.unscrubbed = unreadable.notice
             except OSError as error:
                 return Collected(warnings=[as_problem(self._home, error).notice])
-            await self._amend(noted, lambda each: Leftovers(each.digests, each.temp))
+            await self._amend(noted, lambda each: replace(each, legacy_ids=set()))
             return done
 
     async def _amend(

@@ -10,6 +10,7 @@ from bridge.bin.contents import logs_of
 from bridge.bin.entry import Entry
 from bridge.catalog.index import Index
 from bridge.catalog.reading import search_log
+from bridge.collect.aliases import given_by
 from bridge.contract.base import Model
 from bridge.disk import files
 from bridge.disk.decoding import BAD_JSON, read_json
@@ -30,6 +31,7 @@ class Leftovers(Model):
     digests: set[str] = set()
     temp: set[str] = set()
     legacy_ids: set[str] = set()
+    aliases: set[str] = set()  # of `digests`, by their keys
     version: Literal[1] = 1
 
     def __bool__(self) -> bool:
@@ -45,23 +47,21 @@ class Finder:
 
     def find(self, entries: list[Entry]) -> Leftovers:
         ids = {each for entry in entries for each in entry.ids}
-        mentions = self._mentions(entries)
+        logs, unsent = _logs_in(entries), _unsent_in(entries)
+        mentions = self._mentions(logs)
+        digests = self._stored(mentions.digests | unsent)
         legacy_ids = ids if self._home.legacy_cache.exists() else set()
         temp = self._temp_of(ids, mentions)
         if temp and (shared := ids & self._in_originals.keys()):
             self.left_to_original |= {each: self._in_originals[each] for each in shared}
             temp = set()
-        return Leftovers(self._stored(mentions), temp, legacy_ids)
+        return Leftovers(digests, temp, legacy_ids, given_by(self._home, logs, digests, unsent))
 
     def uploads(self, entry: Entry) -> set[str]:
-        return self._stored(self._mentions([entry]))
+        return self._stored(self._mentions(_logs_in([entry])).digests | _unsent_in([entry]))
 
-    def _mentions(self, entries: list[Entry]) -> Mentions:
-        found, logs = Mentions(), list[Log]()
-        for entry, member in ((each, member) for each in entries for member in each.members):
-            copied = entry.receipt_of(member).exists() and inspect(str(entry.original_of(member)))
-            logs += copied.logs if copied else logs_of(entry, member)
-            found.digests.update(member.uploads)
+    def _mentions(self, logs: list[Log]) -> Mentions:
+        found = Mentions()
         for log in logs:
             mentions = self._index.mentions_of(log)
             found.digests |= mentions.digests | mentions.attached
@@ -73,8 +73,8 @@ class Finder:
                     found.digests |= search_log(log.path, stored, salvage=False)
         return found
 
-    def _stored(self, mentions: Mentions) -> set[str]:
-        return set(find_blobs(self._home.attachments, mentions.digests))
+    def _stored(self, digests: set[str]) -> set[str]:
+        return set(find_blobs(self._home.attachments, digests))
 
     def _temp_of(self, ids: set[str], mentions: Mentions) -> set[str]:
         temp = self._temp
@@ -101,6 +101,19 @@ class Finder:
     @cached_property
     def _in_originals(self) -> dict[str, Path]:
         return kept_by_originals(self._home)
+
+
+def _logs_in(entries: list[Entry]) -> list[Log]:
+    logs = list[Log]()
+    for entry in entries:
+        for member in entry.members:
+            copied = entry.receipt_of(member).exists() and inspect(str(entry.original_of(member)))
+            logs += copied.logs if copied else logs_of(entry, member)
+    return logs
+
+
+def _unsent_in(entries: list[Entry]) -> set[str]:
+    return {digest for entry in entries for member in entry.members for digest in member.uploads}
 
 
 def note_leftovers(

@@ -137,7 +137,7 @@ class Delete(Remove):
 
         leftovers = finder.find(change.entries)
         if change.entry.manifest.keep_attachments:
-            leftovers.digests = set()
+            leftovers.digests, leftovers.aliases = set(), set()
         for each in change.entry.ids:
             if folder := finder.left_to_original.get(each):
                 change.warn(CopyRemains(sessionId=each, path=unextended(str(folder))))

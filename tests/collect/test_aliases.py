@@ -42,6 +42,12 @@ async def test_only_the_name_goes(home, blob, service):
     assert (kept.read_bytes(), kept.stat().st_mode & stat.S_IWUSR) == (b"same", 0)
 
 
+async def test_a_name_that_the_session_never_gave_stays(home, blob, service):
+    (home / blob.paths[1]).with_name("abandoned.txt").hardlink_to(home / blob.paths[0])
+    await delete(service)
+    assert names(home) == {"abandoned.txt", "café.txt"}
+
+
 async def test_the_name_leaves_anothers_bin_entry_too(home, blob, service):
     await service.call("moveToBin", sessionId="kept")
     await delete(service)

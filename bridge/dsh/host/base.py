@@ -75,6 +75,7 @@ class Unsent:
     """Files that were picked but are in no log yet: their digests, by session."""
 
     by_session: dict[str, list[str]] = field(default_factory=dict)
+    names: list[tuple[str, str | None]] = field(default_factory=list)  # each after its digest
     doubt: UnknownData | None = None  # there are further ones, whose digests cannot be told
 
     def digests(self) -> set[str]:

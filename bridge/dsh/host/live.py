@@ -94,9 +94,12 @@ class LiveHost(Host):
     async def unsent_uploads(self) -> Unsent:
         await require(self, "freeingUploads")
         unsent = Unsent()
-        for owner, ids in await self._call("unsentUploads"):
-            matches = [_BLOB_ID.fullmatch(str(each)) for each in ids]
+        for owner, receipts in await self._call("unsentUploads"):
+            matches = [_BLOB_ID.fullmatch(str(blob_id)) for blob_id, _ in receipts]
             unsent.by_session[owner] = [match[1] for match in matches if match]
+            for match, (_, name) in zip(matches, receipts, strict=True):
+                if match:
+                    unsent.names.append((match[1], name if isinstance(name, str) else None))
             if not all(matches):
                 unsent.doubt = UnknownData(what=f"fileUploads: {owner}")
         return unsent

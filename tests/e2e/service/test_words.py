@@ -69,13 +69,13 @@ async def test_an_uploads_name_goes_though_its_bytes_stay(root):
         kept, gone, late = [await host.create_session(workspace) for _ in range(3)]
         await host.prompt(kept, "See", await host.upload(kept, "文档.txt", b"same"))
         await host.prompt(gone, "See", await host.upload(gone, "zqlawsuit.txt", b"same"))
+        await host.upload(gone, "zqlawsuit, never sent.txt", b"same")
         unsent = await host.upload(late, "late.txt", b"same")
 
-        deleted = await delete(host, gone)
-        assert [each["code"] for each in deleted["warnings"]] == ["attachments/in-use"]
-        await host.prompt(late, "See", unsent)
+        assert (await delete(host, gone))["warnings"] == []
 
         await eventually(lambda: not files_holding("zqlawsuit", host.home))
+        await host.prompt(late, "See", unsent)
     aliases = host.home.glob("attachments/v1/files/*/*/*")
     assert {n.name: n.read_bytes() for n in aliases} == {"文档.txt": b"same", "late.txt": b"same"}
 
