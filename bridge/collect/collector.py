@@ -52,13 +52,20 @@ class Collector:
 
         A blob that stays loses those of the `aliases` that nothing uses.
         """
+        result, keys = Collected(), set(aliases)
         async with self._collecting:
-            return await self._collect(digests, temp, aliases)
+            raced = await self._collect(digests, temp, keys, result)
+            # By the second round, the name of the upload that got in can be seen.
+            if raced and (raced := await self._collect(raced, set(), keys, result)):
+                result.held |= raced
+                result.warnings.append(AttachmentInUse().notice)
+        return result
 
     async def _collect(
-        self, digests: set[str], temp: set[str], aliases: Iterable[str]
-    ) -> Collected:
-        home, result = self._home, Collected()
+        self, digests: set[str], temp: set[str], aliases: set[str], result: Collected
+    ) -> set[str]:
+        """Returns the blobs whose aliases stayed because an upload got in first."""
+        home = self._home
         await self._catalog.read((await take_census(self._catalog)).logs)  # the slow part, unlocked
         async with self._lock.writing():
             blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
@@ -79,22 +86,21 @@ class Collector:
                 result.freed |= await asyncio.to_thread(
                     self._erase_temp, temp & unused, temp - unused
                 )
-                if keys := of_blobs(aliases, blobs.keys() - result.freed.keys()):
-                    await self._drop_aliases(keys, result)
+                keys = of_blobs(aliases, blobs.keys() - result.freed.keys())
+                return await self._drop_aliases(keys) if keys else set()
         finally:
             await asyncio.to_thread(quarantine.unmark, blobs.values())
-        return result
 
     async def _hold_back(self, blobs: dict[str, Blob], result: Collected) -> None:
         try:
             if blobs:
                 (await self._host.unsent_uploads()).digests()
         except (HostUnsupported, UnknownData) as unsupported:
-            result.held = set(blobs)
+            result.held.update(blobs)
             result.warnings.append(unsupported.notice)
             return
         if held := await self._about_to_be_used(blobs):
-            result.held = held
+            result.held |= held
             result.warnings.append(AttachmentInUse().notice)
 
     async def _settle(self, blobs: dict[str, Blob]) -> None:
@@ -149,7 +155,7 @@ class Collector:
             if blob.is_image and blob.uploaded_at * 1000 >= since - 50
         }
 
-    async def _drop_aliases(self, keys: set[str], result: Collected) -> None:
+    async def _drop_aliases(self, keys: set[str]) -> set[str]:
         """Of marked blobs that stay, those of these names that nothing uses."""
         home, catalog = self._home, self._catalog
         for digest, name in (await self._host.unsent_uploads()).names:
@@ -167,9 +173,7 @@ class Collector:
             finally:
                 quarantine.put_all_back(home)
 
-        if uploaded_again := await asyncio.to_thread(drop):
-            result.held |= uploaded_again
-            result.warnings.append(AttachmentInUse().notice)
+        return await asyncio.to_thread(drop)
 
     def _erase_temp(self, unused: set[str], used: set[str]) -> dict[str, int]:
         if not unused:
