@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
+from bridge.catalog.sizes import Sizes
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
 from bridge.contract.base import Brief, Progress
@@ -41,6 +42,7 @@ class Catalog:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.index = Index(home)
+        self.sizes = Sizes(home.attachments, self.index)
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)
@@ -71,6 +73,12 @@ class Catalog:
 
     async def read(self, logs: list[Log]) -> None:
         await asyncio.get_running_loop().run_in_executor(self._reader, self.index.read, logs)
+
+    async def read_if_quick(self, logs: list[Log]) -> None:
+        cost = cost_of(await asyncio.to_thread(self.index.backlog, logs))
+        if 0 < cost <= SMALL_JOB and not self.index.is_busy_for_long:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.read(logs), GLANCE_SECONDS)
 
     async def query(self, work: Callable[[], T]) -> T:
         """Long reads queue for a few threads of their own, so no change waits behind them."""
