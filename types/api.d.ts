@@ -314,7 +314,7 @@ declare namespace Api {
   }
   interface Place {
     kind: "caches" | "index" | "other" | "setAside"
-    path: string
+    path: string | null
     bytes: number
   }
   interface WorkspaceUsage {
@@ -420,6 +420,7 @@ declare namespace Api {
     title?: string | null
     firstPrompt?: string | null
     follows?: string | null
+    uploadBytes?: number
     name?: string | null
     mediaType?: string | null
     storedAt?: number | null

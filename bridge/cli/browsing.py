@@ -194,7 +194,8 @@ def usage(run: Run) -> None:
         click.echo(f"{size_text(used.total)} in all\n")
         kinds |= {"bin": used.bin, "search index": used.index, "set aside": used.set_aside}
         chart("KIND", [*kinds.items(), ("other", used.other)])
-        chart("OTHER", [(n.path, n.bytes) for n in used.places if n.kind == "other"][:5])
+        others = (each for each in used.places if each.kind == "other")
+        chart("OTHER", [(each.path or "(small files)", each.bytes) for each in others])
         chart(
             "WORKSPACE",
             [

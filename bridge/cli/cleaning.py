@@ -44,7 +44,7 @@ def _flag(name: str) -> str:
 def _print_junk(junk: Junk, *, everything: bool = True) -> None:
     found: dict[JunkName, list[Finding]] = {name: getattr(junk, _field(name)) for name in CLASSES}
     for name, findings in ((name, each) for name, each in found.items() if each):
-        size = size_text(sum(each.bytes for each in findings))
+        size = size_text(sum(each.bytes + each.upload_bytes for each in findings))
         how = "" if everything or name in junk.defaults else f" (clean --{_flag(name)})"
         click.echo(f"{styled(name, bold=True)}: {len(findings):,}, {size}: {CLASSES[name]}{how}")
         shown = findings if everything or name == "damaged" else findings[:_SHOWN]

@@ -202,10 +202,10 @@ PlaceKind = Literal["caches", "index", "setAside", "other"]
 
 
 class Place(Model):
-    """A file or folder of the home, less what is counted elsewhere."""
+    """A file or folder, less what is counted elsewhere. With no `path`, the small ones."""
 
     kind: PlaceKind
-    path: str
+    path: str | None
     bytes: int
 
 

@@ -39,7 +39,8 @@ Reason = Literal[
 class Finding(Model, omit_defaults=True):
     """One piece of junk. It goes along with the finding that `follows` names.
 
-    An upload has `name`, `mediaType` and `storedAt`, as far as they are known.
+    An upload has `name`, `mediaType` and `storedAt`, as far as they are known. An orphan frees
+    `uploadBytes` on top of its `bytes`.
     """
 
     id: str
@@ -49,6 +50,7 @@ class Finding(Model, omit_defaults=True):
     title: str | None = None
     first_prompt: str | None = None
     follows: str | None = None
+    upload_bytes: int = 0
     name: str | None = None
     media_type: str | None = None
     stored_at: int | None = None

@@ -22,12 +22,14 @@ class Orphans(SessionJunk):
         snapshot = survey.snapshot
         missing = [parent for parent in snapshot.children if not survey.has_session(parent)]
         restorable = self._restorable(survey) if missing else set()
-        found = []
+        found, uploads = [], self.catalog.sizes.uploads_by_family(snapshot)
         for parent in (each for each in missing if each not in restorable):
             for top in snapshot.children[parent]:
                 family = [top, *snapshot.descendants(top)]
                 if not any(snapshot.by_id[member].fault for member in family):
-                    found += [self._finding(survey, member, top) for member in family]
+                    head, *rest = (self._finding(survey, member, top) for member in family)
+                    head.upload_bytes = uploads[top]
+                    found += [head, *rest]
         return found
 
     async def plan_cleaning(self, survey: Survey, findings: list[Finding]) -> Plan:

@@ -52,7 +52,7 @@ async def diagnose(
     problems += filter(None, [catalog.index.trouble])
     missing, damaged = await asyncio.to_thread(_from_index, home, catalog, snapshot)
     with suppress(Problem, OSError):  # with no scan to agree with, the index's count stands
-        damaged = await cleaning.count_damaged()
+        damaged = await cleaning.count_damaged() if view.complete else damaged
     ours = {"bridge": await asyncio.to_thread(version), "python": platform.python_version()}
     notices: list[Notice] = []
     for notice in (*(n.notice for n in problems), leftovers.held, leftovers.unscrubbed):

@@ -17,6 +17,7 @@ from bridge.usecases.listing import Sessions
 from bridge.usecases.viewing import Overview, overview_of
 
 LARGEST = 10
+SMALL_PLACE = 64 << 10
 
 
 async def usage(home: Home, host: Host, catalog: Catalog, bin: Bin, request: Usage) -> DiskUsage:
@@ -105,4 +106,7 @@ def _places(home: Home, snapshot: Snapshot, records: int, bin_overhead: int) -> 
     found += [
         Place(kinds[n], home.name_of(n), weigh(n)) for n in (home.request_images, home.set_aside)
     ]
-    return sorted((each for each in found if each.bytes > 0), key=lambda each: -each.bytes)
+    found = sorted((each for each in found if each.bytes > 0), key=lambda each: -each.bytes)
+    small = [each for each in found if each.kind == "other" and each.bytes < SMALL_PLACE]
+    rest = [Place("other", None, sum(each.bytes for each in small))] if small else []
+    return [each for each in found if each not in small] + rest

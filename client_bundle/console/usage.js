@@ -49,7 +49,8 @@ function barsOf({ attachments, unusedAttachments, places }, kind, show) {
     ].filter((bar) => sum(bar.parts) > 0)
   }
   const onClick = kind === 'caches' ? openJunkPanel : undefined
-  return places.filter((place) => place.kind === kind).map(({ path, bytes }) => ({ name: path, parts: { [kind]: bytes }, onClick }))
+  return places.filter((place) => place.kind === kind)
+    .map(({ path, bytes }) => ({ name: path ?? t('usage.small'), parts: { [kind]: bytes }, onClick }))
 }
 
 /** @param {{ show: Show }} props */

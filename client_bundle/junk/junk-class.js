@@ -8,7 +8,7 @@ import { Thumbnail } from './thumbnail.js'
 /** All, none, or the findings with these ids. @typedef {boolean | Set<string>} Ticks */
 
 /** @param {Api.Finding[]} findings */
-export const totalBytes = (findings) => findings.reduce((sum, finding) => sum + finding.bytes, 0)
+export const totalBytes = (findings) => findings.reduce((sum, finding) => sum + finding.bytes + (finding.uploadBytes ?? 0), 0)
 
 /**
  * The ticked findings, and those that follow them.
@@ -31,9 +31,9 @@ const describeUpload = (finding) => span('upload',
   twoLines(uploadName(finding), joinFacts(size(finding.bytes), finding.storedAt && moment(finding.storedAt), finding.mediaType)))
 
 /** @param {Api.Finding} finding */
-const describe = ({ id, title, firstPrompt, reason, bytes }) => twoLines(
+const describe = ({ id, title, firstPrompt, reason, bytes, uploadBytes = 0 }) => twoLines(
   title || firstPrompt || id,
-  joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes), title && firstPrompt))
+  joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes + uploadBytes), title && firstPrompt))
 
 /**
  * @param {object} props

@@ -65,6 +65,13 @@ async def test_a_shared_upload_counts_for_whatever_takes_all_its_users(home, ser
     assert await upload_bytes(service) == {"parent": 51_000, "left": 50_000, "right": 0}
 
 
+async def test_an_orphan_counts_the_uploads_of_its_family(home, service):
+    write_session(home, "orphan", prompt("Go"), owner="gone")
+    write_session(home, "child", prompt("Watch", upload(home).block), owner="orphan")
+    found = (await service.call("scanJunk"))["orphans"]
+    assert {n["id"]: n.get("uploadBytes", 0) for n in found} == {"orphan": BIG, "child": 0}
+
+
 async def test_an_upload_that_another_log_comes_to_mention_would_not_be_freed(home, service):
     blob = upload(home)
     write_session(home, "film", prompt("Watch", blob.block))

@@ -24,12 +24,12 @@ async def adding_up(service):
 async def test_every_file_of_the_home_counts_once(truth, home, service):
     write_session(home, "spoilt", prompt("Hello")).write_bytes(b"\0" * 5000)
     (home / "profiles/web").mkdir(parents=True, exist_ok=True)
-    (home / "profiles/web/plugin.js").write_bytes(b" " * 7000)
+    (home / "profiles/web/plugin.js").write_bytes(b" " * 70_000)
     await service.call("cleanupJunk", damaged=True)
     before = await adding_up(service)
     assert before["setAside"] >= 5000
     assert before["index"] > 0
-    assert {"kind": "other", "path": "profiles", "bytes": 7000} in before["places"]
+    assert {"kind": "other", "path": "profiles", "bytes": 70_000} in before["places"]
     unused = truth["junk"]["orphan_attachments"]
     assert before["unusedAttachments"] == sum(truth["attachments"][n]["bytes"] for n in unused)
 
