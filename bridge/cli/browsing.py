@@ -192,11 +192,17 @@ def usage(run: Run) -> None:
     def as_text(used: DiskUsage) -> None:
         kinds = {"logs": used.logs, "attachments": used.attachments, "caches": used.caches}
         click.echo(f"{size_text(used.total)} in all\n")
-        chart("KIND", [*kinds.items(), ("bin", used.bin)])
+        kinds |= {"bin": used.bin, "search index": used.index, "set aside": used.set_aside}
+        chart("KIND", [*kinds.items(), ("other", used.other)])
+        others = (each for each in used.places if each.kind == "other")
+        chart("OTHER", [(each.path or "(small files)", each.bytes) for each in others])
         chart(
             "WORKSPACE",
             [
-                (n.title or "(ungrouped)", n.logs + n.attachments + n.caches)
+                (
+                    n.title or ("(orphans)" if n.orphaned else "(ungrouped)"),
+                    n.logs + n.attachments + n.caches,
+                )
                 for n in used.workspaces
             ],
         )

@@ -36,9 +36,23 @@ export function VirtualList({ label, rowHeight, listing, draw }) {
     destination.current = null
     row.focus()
   }
+  /** When a row or the selection's bar goes with the focus in it, the row in its place takes it. */
+  const holder = useRef(/** @type {Element | null} */ (null))
+  useEffect(() => {
+    const panel = scroller.current?.parentElement
+    const note = () => void (holder.current = document.activeElement)
+    panel?.addEventListener('focusin', note)
+    return () => panel?.removeEventListener('focusin', note)
+  }, [])
+  function keepFocus() {
+    if (!holder.current || holder.current.isConnected) return
+    const row = scroller.current?.querySelector(`[data-index="${focused === total ? total - 1 : active}"] ${MAIN}`)
+    if (document.activeElement === document.body && row instanceof HTMLElement) row.focus({ preventScroll: true })
+  }
   useEffect(() => {
     listing.watch(first, last)
     arrive()
+    keepFocus()
   })
 
   /** @param {import('react').KeyboardEvent<HTMLElement>} event */

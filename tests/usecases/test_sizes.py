@@ -45,6 +45,7 @@ async def test_an_upload_counts_everywhere(home, service):
     binned = await service.call("listBin")
     for each in (binned, binned["items"][0], await service.call("planPurge", all=True)):
         assert (each["bytes"], each["totalBytes"]) == (logs, size)
+    assert (await service.call("usage"))["bin"] == size
     assert size <= (await service.call("purgeBin", all=True))["freedBytes"] < size + 2000
 
 
@@ -62,6 +63,13 @@ async def test_a_shared_upload_counts_for_whatever_takes_all_its_users(home, ser
     assert await upload_bytes(service) == {"parent": 1000, "left": 0, "right": 0}
     await service.call("purgeBin", all=True)
     assert await upload_bytes(service) == {"parent": 51_000, "left": 50_000, "right": 0}
+
+
+async def test_an_orphan_counts_the_uploads_of_its_family(home, service):
+    write_session(home, "orphan", prompt("Go"), owner="gone")
+    write_session(home, "child", prompt("Watch", upload(home).block), owner="orphan")
+    found = (await service.call("scanJunk"))["orphans"]
+    assert {n["id"]: n.get("uploadBytes", 0) for n in found} == {"orphan": BIG, "child": 0}
 
 
 async def test_an_upload_that_another_log_comes_to_mention_would_not_be_freed(home, service):
