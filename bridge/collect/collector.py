@@ -3,14 +3,15 @@
 import asyncio
 import re
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 
 from bridge.catalog.catalog import Catalog
-from bridge.catalog.references import referenced, take_census
+from bridge.catalog.references import referenced, referenced_in, take_census
+from bridge.collect.aliases import erase_from_bin, key_of, of_blobs, spare_aliases
 from bridge.contract.base import Notice
 from bridge.contract.errors import AttachmentInUse, HostUnsupported, UnknownData, UnsupportedFormat
-from bridge.disk import files
 from bridge.dsh import quarantine
 from bridge.dsh.blobs import Blob, find_blobs
 from bridge.dsh.host.base import Host
@@ -44,13 +45,27 @@ class Collector:
     _lock: WriterLock
     _collecting: asyncio.Lock = field(default_factory=asyncio.Lock)  # two would upset the marks
 
-    async def collect(self, digests: set[str], temp: set[str]) -> Collected:
-        """Mark, settle, check, quarantine, check again, erase. In any doubt it raises."""
-        async with self._collecting:
-            return await self._collect(digests, temp)
+    async def collect(
+        self, digests: set[str], temp: set[str], aliases: Iterable[str] = ()
+    ) -> Collected:
+        """Mark, settle, check, quarantine, check again, erase. In any doubt it raises.
 
-    async def _collect(self, digests: set[str], temp: set[str]) -> Collected:
-        home, result = self._home, Collected()
+        A blob that stays loses those of the `aliases` that nothing uses.
+        """
+        result, keys = Collected(), set(aliases)
+        async with self._collecting:
+            raced = await self._collect(digests, temp, keys, result)
+            # By the second round, the name of the upload that got in can be seen.
+            if raced and (raced := await self._collect(raced, set(), keys, result)):
+                result.held |= raced
+                result.warnings.append(AttachmentInUse().notice)
+        return result
+
+    async def _collect(
+        self, digests: set[str], temp: set[str], aliases: set[str], result: Collected
+    ) -> set[str]:
+        """Returns the blobs whose aliases stayed because an upload got in first."""
+        home = self._home
         await self._catalog.read((await take_census(self._catalog)).logs)  # the slow part, unlocked
         async with self._lock.writing():
             blobs = await asyncio.to_thread(find_blobs, home.attachments, digests)
@@ -68,21 +83,24 @@ class Collector:
                     result.freed |= await asyncio.to_thread(quarantine.erase, home, unused & aside)
                 finally:
                     await asyncio.to_thread(quarantine.put_all_back, home)
-                result.freed |= await asyncio.to_thread(self._erase_temp, unused & temp)
+                result.freed |= await asyncio.to_thread(
+                    self._erase_temp, temp & unused, temp - unused
+                )
+                keys = of_blobs(aliases, blobs.keys() - result.freed.keys())
+                return await self._drop_aliases(keys) if keys else set()
         finally:
             await asyncio.to_thread(quarantine.unmark, blobs.values())
-        return result
 
     async def _hold_back(self, blobs: dict[str, Blob], result: Collected) -> None:
         try:
             if blobs:
                 (await self._host.unsent_uploads()).digests()
         except (HostUnsupported, UnknownData) as unsupported:
-            result.held = set(blobs)
+            result.held.update(blobs)
             result.warnings.append(unsupported.notice)
             return
         if held := await self._about_to_be_used(blobs):
-            result.held = held
+            result.held |= held
             result.warnings.append(AttachmentInUse().notice)
 
     async def _settle(self, blobs: dict[str, Blob]) -> None:
@@ -137,10 +155,28 @@ class Collector:
             if blob.is_image and blob.uploaded_at * 1000 >= since - 50
         }
 
-    def _erase_temp(self, names: set[str]) -> dict[str, int]:
-        freed = {}
-        for name, path in TempOutput(self._home.temp).find(names).items() if names else ():
-            freed[name] = files.erase(path)
-            if "/" in name:
-                files.remove_if_empty(path.parent)
-        return freed
+    async def _drop_aliases(self, keys: set[str]) -> set[str]:
+        """Of marked blobs that stay, those of these names that nothing uses."""
+        home, catalog = self._home, self._catalog
+        for digest, name in (await self._host.unsent_uploads()).names:
+            keys = keys - (of_blobs(keys, [digest]) if name is None else {key_of(digest, name)})
+        await self._host.flush(await self._host.residents())
+        census = await take_census(catalog)
+        await catalog.read(census.logs)
+
+        def drop() -> set[str]:
+            referenced_in(catalog, census, set())  # for its doubts
+            spare = spare_aliases(home, catalog.index, (log.path for log in census.logs), keys)
+            erase_from_bin(home, spare)
+            try:
+                return {n for n in spare if not quarantine.erase_aliases(home, n, spare[n])}
+            finally:
+                quarantine.put_all_back(home)
+
+        return await asyncio.to_thread(drop)
+
+    def _erase_temp(self, unused: set[str], used: set[str]) -> dict[str, int]:
+        if not unused:
+            return {}
+        temp = TempOutput(self._home.temp)
+        return temp.erase(unused - temp.noticed_in(used))
