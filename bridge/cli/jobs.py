@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import click
 
+from bridge.cli.browsing import name_of
 from bridge.cli.run import INTERRUPTED, Run
 from bridge.cli.terminal import counted, plain
 from bridge.contract.browsing import Filter, List
@@ -59,8 +60,7 @@ def print_failures(failures: list[Failure]) -> None:
 def _name_pins(run: Run, ids: set[str]) -> None:
     for row in run.call(List(filter=Filter(pinned=True))).items:
         if row.session_id in ids:
-            name = row.title or row.first_prompt or row.session_id
-            click.echo(plain(f"Archiving unpins “{name}”."), err=True)
+            click.echo(plain(f"Archiving unpins “{name_of(row)}”."), err=True)
 
 
 def _print_job(job: JobState) -> None:
