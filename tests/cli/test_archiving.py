@@ -29,5 +29,5 @@ def test_a_dry_run_names_what_would_change_and_changes_nothing(truth, cli):
     for action, changing in ("archive", active), ("unarchive", archived):
         shown = cli.value(action, *active, *archived, "--dry-run")["items"]
         assert [row["sessionId"] for row in shown] == changing != []
-    assert "unpins" in cli("archive", "--pinned", "--dry-run").stdout
+    assert "unpins" in cli("archive", "--pinned", "--include-pinned", "--dry-run").stdout
     assert marks(cli.home) == before
