@@ -13,7 +13,7 @@ from bridge.contract.text import size_text
 
 _DONE = {
     "delete": "Deleted {} permanently",
-    "moveToBin": "Moved {} to the bin",
+    "moveToBin": "Moved {} to the bin. No space is freed until it is emptied",
     "restore": "Restored {}",
     "archive": "Archived {}",
     "unarchive": "Unarchived {}",

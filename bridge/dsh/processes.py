@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
@@ -18,6 +19,7 @@ from bridge.dsh.layout import Home
 
 _T = TypeVar("_T")
 _PACKAGE = "@deepseek-ai/dsh"
+_SETTLE_SECONDS = 0.1
 
 
 def _path_pattern(pattern: str) -> re.Pattern[str]:
@@ -40,6 +42,14 @@ _TAKES_A_VALUE = re.compile(
 
 def dsh_process(home: Home, *, but_ours: bool = False) -> HomeShared | HomeMaybeShared | None:
     """The refusal that names it. `but_ours` leaves out the DSH that started this process."""
+    refusal = _look_for_dsh(home, but_ours)
+    if isinstance(refusal, HomeMaybeShared):
+        time.sleep(_SETTLE_SECONDS)  # a process that is starting or ending hides its home too
+        return _look_for_dsh(home, but_ours)
+    return refusal
+
+
+def _look_for_dsh(home: Home, but_ours: bool) -> HomeShared | HomeMaybeShared | None:
     known, hidden = _candidates()
     ours = {each.pid for each in _lineage(psutil.Process())} if but_ours else set()
     doubt = None

@@ -28,6 +28,7 @@ from bridge.dsh import reminders
 from bridge.dsh.blobs import find_blobs
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
+from bridge.dsh.originals import kept_by_originals
 from bridge.dsh.records import size_of_records
 from bridge.dsh.registry import Registry
 from bridge.dsh.temp import TempOutput, spill_folder_of
@@ -196,13 +197,16 @@ class Planning:
         return Tally(len(blobs), sum(blob.bytes for blob in blobs))
 
     def _temp(self, items: list[Item]) -> Tally:
-        temp, ids = TempOutput(self._home.temp), (each for item in items for each in item.ids)
-        paths = [path for each in ids for path in temp.spilled(spill_folder_of(each)).values()]
+        temp, kept = TempOutput(self._home.temp), kept_by_originals(self._home)
+        items = [item for item in items if item.id not in kept]
+        owners = (spill_folder_of(each) for item in items for each in item.ids)
+        spilled = {name: path for owner in owners for name, path in temp.spilled(owner).items()}
         index, named = self._catalog.index, set[str]()
         with suppress(OSError):
+            named |= temp.noticed_in(set(spilled))
             for _, mentions in index.mentions(_logs_of(items) & index.facts.keys()):
                 named |= mentions.command_logs
-        paths += [path for name, path in temp.command_logs.items() if name in named]
+        paths = [*spilled.values(), *(n for name, n in temp.command_logs.items() if name in named)]
         return Tally(len(paths), sum(map(files.size_of, paths)))
 
     def _bin_days(self) -> int | None:

@@ -19,6 +19,7 @@ let serial = 0
  * @returns {() => void} Closes it.
  */
 export function openDialog(Dialog, props) {
+  ignoreSecondClick() // it would land on the backdrop, which closes the dialog
   const key = ++serial
   const close = () => dialogs.set(dialogs.getSnapshot().filter((dialog) => dialog.key !== key))
   dialogs.set([...dialogs.getSnapshot(), { key, draw: () => h(Dialog, { ...props, key, close }) }])

@@ -41,6 +41,7 @@ async def test_a_log_that_a_spilled_result_names_stays_and_goes_with_it(root, ho
     result = event("tool/result", text=f"Stored at: {spill(root, 'parent', notice(log))}")
     write_session(home, "parent", result)
     write_session(home, "fork", result, parentSession="parent", isSeeded=True)
+    assert (await service.call("planBatch", sessionIds=["parent"]))["temp"]["count"] == 2
     await delete(service, "parent")
     assert log.exists()
     await delete(service, "fork")
@@ -73,7 +74,9 @@ async def test_a_copied_home_leaves_what_its_original_still_needs(root, original
     elif original != "keeps-it":
         shutil.rmtree(first if original == "is-gone" else first / "home/sessions")
     async with stopped_service(root) as service:
+        plan = await service.call("planBatch", sessionIds=["shared"])
         warnings = [n for each in ("shared", "fork", "new") for n in await delete(service, each)]
     is_needed = original in ("keeps-it", "binned-it")
     assert (output.exists(), own.exists()) == (is_needed, False)
+    assert plan["temp"]["count"] == (0 if is_needed else 1)
     assert warnings == ["session/copy-remains"] * is_needed

@@ -262,3 +262,10 @@ def test_roots_node_counts_only_if_the_user_started_it(machine, starter):
     machine.pids.remove(machine.start(sys.executable, "-c", sudo).pid)
     expected = "home/maybe-shared" if starter == USER else ""
     assert seen_by_the_user(machine, as_on_macos=True).strip() == expected
+
+
+def test_a_process_that_hides_its_home_only_as_it_starts_is_no_doubt(machine, monkeypatch):
+    machine.dsh()
+    answers = iter([{}, {"DSH_HOME": str(machine.root)}])
+    monkeypatch.setattr(psutil.Process, "environ", lambda process: next(answers))
+    assert machine.refusal() is None

@@ -95,7 +95,7 @@ async def test_the_dialog_shows_what_goes_and_what_stays(host: Host) -> None:
             f"Workspace{probed['workspace']['title']}",
             "Created",
             "with its subagents",
-            "1 upload that nothing else uses, 2.0KB",
+            "2.0KB of that is 1 upload that nothing else uses",
             "1 other session has the same title",
             "About Twin",
             "1 subagent session goes with it",
