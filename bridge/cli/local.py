@@ -21,7 +21,10 @@ class LocalClient:
             work = self._app.background.spawn(self._app.call(request, "cli"))
             return await asyncio.shield(work)
 
-        return self._runner.run(shielded())
+        try:
+            return self._runner.run(shielded())
+        except asyncio.CancelledError:  # the runner loses count of a Ctrl-C that comes as it starts
+            raise KeyboardInterrupt from None
 
     def pause(self, seconds: float) -> None:
         self._runner.run(asyncio.sleep(seconds))

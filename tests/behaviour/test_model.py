@@ -133,6 +133,7 @@ class Bin(RuleBasedStateMachine):
             assert self.runner.run(self.host.sessions()).keys() == stored
 
 
+@pytest.mark.slow
 def test_with_dsh_stopped():
     limits = settings(max_examples=25, stateful_step_count=25)
     run_state_machine_as_test(lambda: Bin(stopped_service), settings=limits)

@@ -89,6 +89,7 @@ async def test_a_session_that_vanishes_takes_its_words_out_of_the_index(root, ho
         assert files_holding("betweenberry", home) == []
 
 
+@pytest.mark.slow
 def test_no_erased_word_survives_however_the_rows_have_moved(home):
     rng, store, live, erased = random.Random(1), Store(Home(Roots(str(home)))), {}, []
     for number in range(1500):
@@ -97,7 +98,7 @@ def test_no_erased_word_survives_however_the_rows_have_moved(home):
             live.pop(erased[-1]).unlink()
             store.erase(erased[-1:], [])
             continue
-        name = rng.choice(sorted(live)) if live and rng.random() < 0.3 else f"w{number}w"
+        name = rng.choice(sorted(live)) if live and rng.random() < 0.3 else f"w{number:04}w"
         text = name * int(rng.lognormvariate(2, 1.5) + 1)
         live[name] = write_session(home, name, prompt(text), title(text))
         list(index_logs(store, [LogToRead(str(live[name]), 0, True)]))

@@ -14,8 +14,8 @@ from tests.safety.world import CHILD, HEAD
 pytestmark = pytest.mark.skipif(not scenes.CAN_PLAY, reason="it needs fork and /dev/shm")
 
 SLOW = pytest.mark.slow
-COMPOUND = ("batch", "clean", "collection")  # the quick run has each operation by itself
-TOGETHER = [pytest.param(name, False, marks=SLOW if name in COMPOUND else ()) for name in SCENES]
+QUICK = ("delete", "rollback")
+TOGETHER = [pytest.param(name, False, marks=() if name in QUICK else SLOW) for name in SCENES]
 APART = [pytest.param(name, True, marks=SLOW) for name in ("delete", "bin", "rollback", "restore")]
 
 

@@ -60,6 +60,7 @@ def windows_rule(patch):
 @pytest.mark.parametrize(
     ("method", "options"), [("moveToBin", {}), ("delete", {"allowUnarchived": True})]
 )
+@pytest.mark.slow
 async def test_a_log_is_removed_while_it_is_indexed_and_previewed(
     home, service, windows_rule, method, options
 ):

@@ -217,6 +217,7 @@ async def test_the_tidy_up_rule_counts_from_the_last_touch(truth, home, service,
     assert "old" in await binned(service)
 
 
+@pytest.mark.slow
 async def test_two_hundred_entries_can_all_come_back(home, service):
     for number in range(200):
         await put_in_bin(service, f"s{number}")

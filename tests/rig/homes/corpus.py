@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+from typing import ClassVar
 
 from tests.rig.homes.files import Json
 
@@ -27,13 +28,22 @@ CODE_LINES = (
 class Corpus:
     """Pools of Zipf-distributed English, Chinese and code, which are sliced to make text."""
 
+    _made: ClassVar[dict[object, tuple[dict[str, str], tuple]]] = {}
+
     def __init__(self, rng: random.Random, words: int) -> None:
         self._rng = rng
+        key = rng.getstate(), words
+        if key not in self._made:  # it is most of the time that a small home takes
+            self._made[key] = self._make_pools(words), rng.getstate()
+        self._pools, state = self._made[key]
+        rng.setstate(state)
+
+    def _make_pools(self, words: int) -> dict[str, str]:
         syllables = [c + v for c in "bcdfghlmnprstv" for v in ("a", "e", "i", "o", "er", "in")]
         hanzi = [chr(code) for code in range(0x4E00, 0x7000, 4)]
         english = ENGLISH.split() + self._coin(syllables, 3)
         chinese = ["，", "。", *CHINESE.split(), *self._coin(hanzi, 2)]
-        self._pools = {
+        return {
             "en": " ".join(self._zipf(english, words)),
             "zh": "".join(self._zipf(chinese, words)),
             "code": "\n".join(self._code(self._zipf(english[40:], words))),
