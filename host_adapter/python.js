@@ -22,8 +22,8 @@ const HAS_SOURCE = existsSync(REQUIREMENTS)
 const REQUIRED = HAS_SOURCE ? readFileSync(REQUIREMENTS, 'utf8') : ''
 const IS_NEW_ENOUGH = 'import sys; sys.exit(sys.version_info < (3, 11))'
 const IS_SUITABLE = `import venv, ensurepip; ${IS_NEW_ENOUGH}`
-// One with a marker is not installed everywhere, so the service does without it.
-const LIBRARIES = REQUIRED.match(/^\w+(?!.*;)/gm) ?? []
+// One with a marker is not installed everywhere, so the service does without it. A comment names a module.
+const LIBRARIES = REQUIRED.match(/^\w+(?!.*[;#])|(?<=# import )\w+/gm) ?? []
 const LOADS_LIBRARIES = `import ${LIBRARIES}`
 // Quick enough for every start, since it imports none of them.
 const HAS_LIBRARIES = `import importlib.util as it; exit(not all(map(it.find_spec, ${JSON.stringify(LIBRARIES)})))`

@@ -187,23 +187,33 @@ declare namespace Api {
     pinned?: boolean | null
     folderGone?: boolean | null
     parentId?: string | null
+    activeAfter?: number | null
   }
   interface List {
     tab?: "active" | "all" | "archived"
-    sort?: "activity" | "created" | "size"
+    sort?: "activity" | "created" | "relevance" | "size"
     query?: string
     fullText?: boolean
     subagents?: boolean
     filter?: Filter | null
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
     offset?: number
     limit?: number | null
     wait?: boolean
   }
   interface Match {
-    messageIndex: number
+    messageIndex: number | null
     before: string
     text: string
     after: string
+    kind: "answers" | "output" | "prompts" | "thinking" | "tools"
+    time: number
+  }
+  interface Parent {
+    sessionId: string
+    title: string | null
+    firstPrompt: string | null
   }
   interface Row {
     sessionId: string
@@ -231,6 +241,8 @@ declare namespace Api {
     damage: string | null
     snippet: string | null
     match: Match | null
+    top: Parent | null
+    entryId: string | null
   }
   interface Counts {
     all: number
@@ -247,20 +259,28 @@ declare namespace Api {
     counts: Counts
     complete: boolean
     progress: Progress
+    unsearched: number
   }
   interface Search {
     query: string
     offset?: number
     limit?: number | null
     wait?: boolean
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
+    tab?: "active" | "all" | "archived"
+    filter?: Filter | null
+    includeBin?: boolean
   }
   interface SelectAll {
     tab?: "active" | "all" | "archived"
-    sort?: "activity" | "created" | "size"
+    sort?: "activity" | "created" | "relevance" | "size"
     query?: string
     fullText?: boolean
     subagents?: boolean
     filter?: Filter | null
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
     includePinned?: boolean
     among?: Array<string> | null
   }
@@ -291,6 +311,7 @@ declare namespace Api {
     role: "assistant" | "user"
     text: string
     time: number
+    files?: Array<string>
   }
   interface Page {
     sessionId: string
@@ -301,6 +322,76 @@ declare namespace Api {
     messages: Array<Message>
     complete: boolean
     damage: string | null
+  }
+  interface Transcript {
+    sessionId: string
+    entryId?: string | null
+    at?: string | null
+    backwards?: boolean
+    limit?: number
+    whole?: boolean
+    query?: string
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
+  }
+  interface Attached {
+    digest: string
+    name: string | null
+    isImage: boolean
+    bytes: number
+  }
+  interface Diff {
+    path: string
+    old: string
+    new: string
+  }
+  interface Call {
+    tool: string
+    arguments: Partial<Record<string, string>>
+    summary: string
+    command: string | null
+    diff: Diff | null
+  }
+  interface Part {
+    kind: "answers" | "output" | "prompts" | "thinking" | "tools" | "gap" | "subagent"
+    text: string
+    time: number
+    at: string
+    attachments: Array<Attached>
+    call: Call | null
+    callId: string | null
+    failed: boolean
+    subagentId: string | null
+    clipped: boolean
+    marks: Array<string>
+  }
+  interface TranscriptPage {
+    sessionId: string
+    title: string | null
+    firstPrompt: string | null
+    turns: number | null
+    damage: string | null
+    subagents: Array<Brief>
+    parts: Array<Part>
+    earlier: string | null
+    later: string | null
+  }
+  interface FindInSession {
+    sessionId: string
+    query: string
+    entryId?: string | null
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
+    at?: string | null
+  }
+  interface Hit {
+    at: string
+    kind: "answers" | "output" | "prompts" | "thinking" | "tools"
+    time: number
+  }
+  interface Hits {
+    items: Array<Hit>
+    later: string | null
   }
   interface Export {
     sessionIds: Array<string>
@@ -357,6 +448,8 @@ declare namespace Api {
     query?: string
     offset?: number
     limit?: number | null
+    mode?: "literal" | "regex" | "words"
+    kinds?: Array<"answers" | "output" | "prompts" | "thinking" | "tools"> | null
   }
   interface BinItem {
     entryId: string
@@ -373,6 +466,7 @@ declare namespace Api {
     expiresAt: number | null
     damage: string | null
     match: Match | null
+    matchedId: string | null
   }
   interface BinListing {
     items: Array<BinItem>
@@ -381,6 +475,7 @@ declare namespace Api {
     totalBytes: number
     expired: number
     warnings: Array<Notice>
+    unsearched: number
   }
   interface Restore {
     sessionId: string
@@ -585,6 +680,8 @@ declare namespace Api {
     selectAll: { body: SelectAll; answer: Selection }
     resolveIds: { body: ResolveIds; answer: Resolved }
     preview: { body: Preview; answer: Page }
+    transcript: { body: Transcript; answer: TranscriptPage }
+    findInSession: { body: FindInSession; answer: Hits }
     export: { body: Export; answer: Exported }
     usage: { body: Usage; answer: DiskUsage }
     moveToBin: { body: MoveToBin; answer: Moved }

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
+from bridge.catalog.searching import Search
 from bridge.catalog.sizes import Sizes
 from bridge.catalog.snapshot import Snapshot
 from bridge.catalog.workers import cost_of
@@ -22,11 +23,14 @@ from bridge.dsh.host.base import Resident
 from bridge.dsh.layout import Home
 from bridge.dsh.records import cached_title
 from bridge.log.conversation import Outline
+from bridge.matching.query import Query
 
 T = TypeVar("T")
 
 SWEEP_SECONDS = 5.0
 GLANCE_SECONDS = 1.0
+
+_SEARCHES_KEPT, _SEARCH_KEPT_SECONDS = 3, 120.0
 
 
 @dataclass
@@ -43,11 +47,13 @@ class Catalog:
         self.home = home
         self.index = Index(home)
         self.sizes = Sizes(home.attachments, self.index)
+        self._searches: dict[object, tuple[Search, asyncio.TimerHandle]] = {}
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)
         self._queries = ThreadPoolExecutor(3)
         self._background: asyncio.Task[None] | None = None
+        self._sieving: asyncio.Future[None] | None = None
         self._swept_at = -math.inf
         self.looks_once = False  # for a command's own process, which lasts only a moment
         self.on_change: Callable[[], object] = lambda: None
@@ -58,6 +64,8 @@ class Catalog:
             self._background.cancel()
         self._queries.shutdown(wait=False, cancel_futures=True)
         await asyncio.to_thread(self._reader.shutdown, cancel_futures=True)
+        if self._sieving:
+            await self._sieving
 
     async def refresh(self, suspects: Iterable[str] = ()) -> Snapshot:
         """Which sessions there are, and their lineage. It reads no more than headers."""
@@ -73,6 +81,29 @@ class Catalog:
 
     async def read(self, logs: list[Log]) -> None:
         await asyncio.get_running_loop().run_in_executor(self._reader, self.index.read, logs)
+
+    def sieve(self) -> asyncio.Future[None]:
+        """It goes on in the background, and holds nothing up but a search that waits for it."""
+        if self._sieving is None or self._sieving.done():
+            self._sieving = asyncio.get_running_loop().run_in_executor(None, self._sieve)
+        return asyncio.shield(self._sieving)
+
+    def _sieve(self) -> None:
+        try:
+            self.index.sieve()
+        except Exception as error:  # it costs a search only time
+            logging.log.error("sieving failed", error=error)
+
+    def search_for(self, query: Query) -> Search:
+        """One that decodes logs is kept for a while, so that the next request carries it on."""
+        kept = self._searches
+        search = kept[query.key][0] if query.key in kept else Search(self.index, query)
+        if query.reaches_logs:
+            for key in kept.keys() & {query.key, *list(kept)[: 1 - _SEARCHES_KEPT]}:
+                kept.pop(key)[1].cancel()
+            end = asyncio.get_running_loop().call_later(_SEARCH_KEPT_SECONDS, kept.pop, query.key)
+            kept[query.key] = search, end
+        return search
 
     async def read_if_quick(self, logs: list[Log]) -> None:
         cost = cost_of(await asyncio.to_thread(self.index.backlog, logs))
@@ -126,6 +157,8 @@ class Catalog:
         else:
             if backlog or snapshot is not before:
                 self.on_change()
+            if not self.looks_once:
+                self.sieve()
 
     def outline_of(self, folder: Folder) -> Outline | None:
         """The latest that is known, even if the log has grown since."""

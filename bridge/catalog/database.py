@@ -14,7 +14,7 @@ from bridge.contract.errors import IndexNotWritable, Problem
 from bridge.disk import files
 from bridge.disk.logging import log
 
-VERSION = 5
+VERSION = 6
 BUSY_SECONDS = 15.0
 
 _BUSY_SECONDS_IN_TROUBLE = 0.1  # so that not every call waits for a lock that stays
@@ -34,8 +34,12 @@ _SCHEMA = f"""
     CREATE INDEX IF NOT EXISTS logs_by_folder ON logs (folder_hash);
     CREATE TABLE IF NOT EXISTS passages (
         log INTEGER, first INTEGER, count INTEGER,
-        padding BLOB DEFAULT (zeroblob({_PAGE})), folded BLOB, messages BLOB);
+        padding BLOB DEFAULT (zeroblob({_PAGE})), prompts BLOB, answers BLOB, packed BLOB);
     CREATE INDEX IF NOT EXISTS passages_in_order ON passages (log, first);
+    CREATE TABLE IF NOT EXISTS sieves (
+        log INTEGER, start INTEGER, end INTEGER,
+        padding BLOB DEFAULT (zeroblob({_PAGE})), sieve BLOB);
+    CREATE UNIQUE INDEX IF NOT EXISTS sieves_in_order ON sieves (log, start, end);
     PRAGMA user_version = {VERSION};
     COMMIT;
 """

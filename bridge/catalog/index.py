@@ -5,25 +5,29 @@ Whatever the file cannot give is read from the log, so its trouble costs only ti
 
 import os
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
 
 from bridge.catalog.database import IndexLost
-from bridge.catalog.indexing import Findings, LogToRead, index_logs
-from bridge.catalog.passages import match_in
-from bridge.catalog.reading import Facts, mentions_in, messages_in
+from bridge.catalog.indexing import Findings, LogToRead, index_all, index_logs
+from bridge.catalog.passages import Passage, passages_of
+from bridge.catalog.reading import FactReader, Facts, mentions_in, messages_in
+from bridge.catalog.sieving import LogToSieve, sieve_logs
 from bridge.catalog.store import Store, folder_name_of
 from bridge.catalog.workers import Workers, cost_of
-from bridge.contract.browsing import Match, Message
 from bridge.contract.errors import Problem, WordsRemain
+from bridge.contract.reading import Message
 from bridge.disk import files
 from bridge.dsh.folders import Fault, Log, header_from_disk
 from bridge.dsh.layout import Home
 from bridge.log.header import Header
 from bridge.log.mentions import Mentions
+from bridge.log.sections import SECTION, Section
 
 SMALL_JOB = 24 << 20
+UNSIEVED = 8 << 20
 
 
 class Index:
@@ -34,7 +38,8 @@ class Index:
         self._store = Store(home, lambda: self._store_again(list(self.facts.values())))
         self._database = self._store.database
         self._workers = Workers(home.roots, self._database)
-        self._reading = threading.Lock()
+        self._sievers = Workers(home.roots, self._database)
+        self._reading, self._sieving = threading.Lock(), threading.Lock()
         self._stopping = False
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self._unerased: set[str] = set()  # names of folders that have rows to erase
@@ -53,6 +58,7 @@ class Index:
     def stop(self) -> None:
         self._stopping = True
         self._workers.stop()
+        self._sievers.stop()
 
     def fresh(self, log: Log) -> Facts | None:
         facts = self.facts.get(log.path)
@@ -105,7 +111,7 @@ class Index:
             if self.is_busy_for_long and not self._stopping:
                 self._database.check()
                 if not self.trouble:
-                    self._workers.run(list(left.values()), done)
+                    self._workers.run(index_all, list(left.values()), done)
             rest = takewhile(lambda _: not self._stopping, list(left.values()))
             for found in index_logs(self._store, rest):
                 done(found)
@@ -177,27 +183,43 @@ class Index:
         for path in left:
             yield path, mentions_in(path)
 
-    def search(self, folded_query: str) -> dict[str, int]:
-        """For each log that holds the query, the number of the first such message."""
-        left, found = self.facts.copy(), {}
+    def passages(self, paths: Iterable[str]) -> Iterator[tuple[str, Passage]]:
+        """A log's come in order. After trouble with the file, some can come twice."""
+        left = {n: each for n in paths if (each := self.facts.get(n)) and each.outline.messages}
+        by_row, seen = {facts.row: path for path, facts in left.items()}, Counter[int]()
         with suppress(IndexLost):
-            hits, seen = self._store.search(folded_query.encode())
-            found = {path: hits[facts.row] for path, facts in left.items() if facts.row in hits}
+            for row, passage in self._store.passages(list(by_row)):
+                seen[row] += passage.length
+                yield by_row[row], passage
             left = {n: each for n, each in left.items() if seen[each.row] < each.outline.messages}
             self._store_again(left.values())
-        for path in (path for path, facts in left.items() if facts.outline.messages):
+        for path in left:
             with suppress(FileNotFoundError):
-                for number, message in messages_in(path):
-                    if folded_query in message.text.casefold():
-                        found[path] = number
-                        break
-        return found
+                for first, messages in FactReader(path, only_words=True):
+                    yield from ((path, each) for each in passages_of(first, messages))
 
-    def match(self, path: str, number: int, folded_query: str) -> Match | None:
-        with suppress(OSError):
-            for message in self.messages(path, number, 1):
-                return match_in(number, message.text, folded_query)
-        return None
+    def sieves(self, logs: list[Log]) -> Iterator[tuple[str, Section, bytes]]:
+        """Those that still hold: for each log, a run of sections from its start."""
+        known = ((log, self.facts.get(log.path)) for log in logs)
+        by_row = {facts.row: log for log, facts in known if facts and facts.stamp == log.stamp}
+        ends = dict.fromkeys(by_row, 0)
+        with suppress(IndexLost):
+            for row, section, sieve in self._store.sieves(list(by_row)):
+                if section.start == ends[row] and _is_final(section, by_row[row].size):
+                    ends[row] = section.end
+                    yield by_row[row].path, section, sieve
+
+    def sieve(self) -> None:
+        """In workers, and only once so much lacks a sieve that a search would feel it."""
+        with self._sieving, suppress(IndexLost):
+            logs, last = [], self._store.last_sieved()
+            for path, facts in self.facts.copy().items():
+                section = last.get(facts.row, Section(0, 0))
+                if facts.row and section.end != facts.size and self._is_ours(path):
+                    start = section.end if _is_final(section, facts.size) else section.start
+                    logs.append(LogToSieve(path, facts.size - start, start, facts))
+            if cost_of(logs) > UNSIEVED and not self.trouble and not self._stopping:
+                self._sievers.run(sieve_logs, logs, lambda _: None)
 
     def messages(self, path: str, offset: int, limit: int) -> list[Message]:
         if (facts := self.facts.get(path)) and facts.row:
@@ -207,3 +229,8 @@ class Index:
                     return found
                 self._store_again([facts])
         return [message for _, message in islice(messages_in(path), offset, offset + limit)]
+
+
+def _is_final(section: Section, size: int) -> bool:
+    """A short one was the last, and has grown if its log has."""
+    return section.end == size or section.end - section.start >= SECTION

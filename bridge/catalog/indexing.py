@@ -10,7 +10,7 @@ from bridge.catalog.database import IndexLost
 from bridge.catalog.passages import passages_of
 from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.store import Store, Update
-from bridge.contract.browsing import Message
+from bridge.contract.reading import Message
 from bridge.log.conversation import Outline
 from bridge.log.mentions import Mentions
 
@@ -44,6 +44,10 @@ def index_logs(store: Store, logs: Iterable[LogToRead]) -> Iterator[Findings]:
             yield _commit(store, held)
             held, deadline = [], time.monotonic() + _HELD_SECONDS
     yield _commit(store, held)
+
+
+def index_all(store: Store, logs: list[LogToRead]) -> Findings:
+    return {path: facts for each in index_logs(store, logs) for path, facts in each.items()}
 
 
 def _commit(store: Store, updates: list[Update]) -> Findings:

@@ -1,30 +1,56 @@
-"""A conversation as the index holds it: runs of messages, each beside its casefolded text.
+"""A conversation as the index holds it: runs of messages, each beside its text as it reads.
 
 Search is a plain scan of that text, because SQLite's full-text index misses short Chinese words.
 """
 
-import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import msgspec
+import zstandard
 
-from bridge.contract.browsing import Match, Message, Role
-from bridge.log.conversation import vector
+from bridge.contract.reading import Message, Role, TextKind
+from bridge.matching.folding import as_read
+from bridge.matching.query import Query
+
+ROLE_OF: dict[TextKind, Role] = {"prompts": "user", "answers": "assistant"}
 
 _PASSAGE_CHARACTERS = 32_000
 _BETWEEN = b"\xff"  # two messages. It is in no UTF-8 text
-_BEFORE, _AFTER = 30, 90
-_PART_OF_A_WORD = re.compile(r"^[A-Za-z]{1,12} ")
-_MESSAGES = msgspec.msgpack.Decoder(list[tuple[Role, str, int]])
+_MESSAGES = msgspec.msgpack.Decoder(list[tuple[Role, str, int, list[str]]])
 
 
 class Passage(NamedTuple):
+    """`prompts` and `answers` each have a place for every message, empty for the other's."""
+
     first: int
     length: int
-    folded: bytes
-    messages: bytes
+    prompts: bytes
+    answers: bytes
+    packed: bytes
+
+    def folded(self, kind: TextKind) -> bytes:
+        return self.prompts if kind == "prompts" else self.answers
+
+    def holding(self, query: Query, kind: TextKind) -> Iterator[tuple[int, int]]:
+        """The number of each message of this kind with any of the terms, and their mask."""
+        if query.fold is as_read:
+            masks = (n and query.held_by_folded(n) for n in self.folded(kind).split(_BETWEEN))
+        else:
+            role = ROLE_OF[kind]
+            masks = (
+                n.role == role and query.held_by(searched(n, query)) for n in unpack(self.packed)
+            )
+        return ((number, mask) for number, mask in enumerate(masks, self.first) if mask)
+
+
+def unpack(packed: bytes) -> list[Message]:
+    return [Message(*row) for row in _MESSAGES.decode(zstandard.decompress(packed))]
+
+
+def searched(message: Message, query: Query | None = None) -> str:
+    is_literal = query is not None and query.mode == "literal"
+    return message.text if is_literal else "\n".join([message.text, *message.files])
 
 
 def passages_of(first: int, messages: list[Message]) -> Iterator[Passage]:
@@ -33,34 +59,10 @@ def passages_of(first: int, messages: list[Message]) -> Iterator[Passage]:
         size += len(message.text)
         if size >= _PASSAGE_CHARACTERS or end == len(messages):
             run = messages[start:end]
-            folded = _BETWEEN.join([each.text.casefold().encode() for each in run])
-            rows = [(each.role, each.text, each.time) for each in run]
-            yield Passage(first + start, len(run), folded, msgspec.msgpack.encode(rows))
+            prompts, answers = (
+                _BETWEEN.join([as_read(searched(n)) if n.role == role else b"" for n in run])
+                for role in ROLE_OF.values()
+            )
+            rows = msgspec.msgpack.encode([(n.role, n.text, n.time, n.files) for n in run])
+            yield Passage(first + start, len(run), prompts, answers, zstandard.compress(rows, 1))
             start, size = end, 0
-
-
-def decode_messages(data: bytes) -> list[Message]:
-    return [Message(*row) for row in _MESSAGES.decode(data)]
-
-
-def find_in(folded: bytes, needle: bytes) -> int | None:
-    """Which of a passage's messages is the first to hold it."""
-    start = vector.find(folded, needle)
-    return folded.count(_BETWEEN, 0, start) if start >= 0 else None
-
-
-def match_in(number: int, text: str, folded_query: str) -> Match | None:
-    folded = text.casefold()
-    if (start := folded.find(folded_query)) < 0:
-        return None
-    end = start + len(folded_query)
-    if len(folded) != len(text):  # a letter such as ß folds to several
-        origins = (index for index, letter in enumerate(text) for _ in letter.casefold())
-        matched = list(islice(origins, start, end))
-        start, end = matched[0], matched[-1] + 1
-    # Counted in bytes, so that wide letters do not push the match out of a narrow row.
-    before = text[max(0, start - _BEFORE) : start].encode()[-_BEFORE:].decode(errors="ignore")
-    if len(before) < start:
-        before = "…" + _PART_OF_A_WORD.sub("", before)
-    after = text[end : end + _AFTER] + ("…" if end + _AFTER < len(text) else "")
-    return Match(number, *(part.replace("\n", " ") for part in (before, text[start:end], after)))

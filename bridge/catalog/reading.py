@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from bridge.contract.browsing import Message
+from bridge.contract.reading import Message
 from bridge.disk.files import stamp_of
 from bridge.log.conversation import Conversation, Outline
 from bridge.log.file import LogFile
@@ -32,6 +32,11 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
     offset: int = 0  # where reading can carry on, if the bytes before it still have `checksum`
     checksum: int = 0
     row: int = 0  # where the index keeps its messages and mentions. 0: only the log has them
+    size: int = 0
+
+    @property
+    def owner(self) -> str | None:
+        return self.header.owner if self.header else None
 
     @property
     def unreadable(self) -> Damage | None:
@@ -72,7 +77,7 @@ class FactReader:
                     yield from self._take(file, salvage=True)
             self.facts.damage, self.facts.offset = damage.reason, 0
         facts, mentions = self.facts, self.mentions
-        facts.stamp, facts.checksum = stamp_of(file.info), whole
+        facts.stamp, facts.checksum, facts.size = stamp_of(file.info), whole, file.info.st_size
         facts.attached, facts.images = tuple(mentions.attached), tuple(mentions.images.items())
         facts.has_mentions = mentions != Mentions()
 
@@ -91,8 +96,7 @@ class FactReader:
 
     def _take(self, file: LogFile, *, salvage: bool) -> Iterator[tuple[int, list[Message]]]:
         facts = self.facts
-        owner = facts.header.owner if facts.header else None
-        conversation = Conversation(facts.outline, owner, file.info.st_size)
+        conversation = Conversation(facts.outline, facts.owner, file.info.st_size)
         batch = b"\n"
         yield facts.outline.messages, []
         for batch in batches(file, compressed=is_compressed(self.path), salvage=salvage):

@@ -3,22 +3,22 @@
 import hashlib
 import os
 import zlib
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from sqlite3 import Connection, DatabaseError
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from bridge.catalog.database import Database
-from bridge.catalog.passages import Passage, decode_messages, find_in
+from bridge.catalog.passages import Passage, unpack
 from bridge.catalog.reading import Facts
-from bridge.contract.browsing import Message
+from bridge.contract.reading import Message
 from bridge.disk import files
 from bridge.dsh.layout import Home
 from bridge.log.mentions import Mentions
+from bridge.log.sections import Section
 
-_PASSAGES_AT_ONCE = 500
+_LOGS_AT_ONCE = 200
 _FACTS = msgspec.msgpack.Decoder(tuple[bytes, Facts])
 _MENTIONS = msgspec.msgpack.Decoder(tuple[bytes, Mentions])
 _encode = msgspec.msgpack.encode
@@ -33,6 +33,12 @@ class Update(NamedTuple):
     passages: list[Passage]
     facts: Facts
     mentions: Mentions
+
+
+class Sieved(NamedTuple):
+    row: int
+    section: Section
+    sieve: bytes
 
 
 class Store:
@@ -71,35 +77,49 @@ class Store:
 
     def messages(self, row: int, offset: int, limit: int) -> list[Message]:
         """Fewer, if some are missing."""
-        query = """SELECT first, messages FROM passages WHERE log = :row AND first < :end
+        query = """SELECT first, packed FROM passages WHERE log = :row AND first < :end
             AND first >= (SELECT max(first) FROM passages WHERE log = :row AND first <= :start)
             ORDER BY first"""
         found: list[Message] = []
         end = offset + limit
         with self.database.reading() as db:
             for first, sealed in db.execute(query, {"row": row, "start": offset, "end": end}):
-                messages = decode_messages(_unseal(sealed, row, first))
+                messages = unpack(_unseal(sealed, row, first))
                 if first <= (start := offset + len(found)):
                     found += messages[start - first : end - first]
         return found
 
-    def search(self, needle: bytes) -> tuple[dict[int, int], Counter[int]]:
-        """By row: the first message that holds the needle, and how many were looked at."""
-        query = "SELECT rowid, log, first, count, folded FROM passages WHERE rowid > ? LIMIT ?"
-        hits: dict[int, int] = {}
-        seen, before, last = Counter[int](), -1, 0
+    def passages(self, rows: list[int]) -> Iterator[tuple[int, Passage]]:
+        query = "SELECT log, first, count, prompts, answers, packed FROM passages"
         with self.database.reading() as db:
-            while last > before:  # the lock is let go after each query, so a change goes first
-                before, passages = last, db.execute(query, (last, _PASSAGES_AT_ONCE))
-                for last, row, first, count, sealed in passages:  # noqa: B007
-                    folded = _unseal(sealed, row, first, count)
-                    seen[row] += count
-                    if row not in hits and (number := find_in(folded, needle)) is not None:
-                        hits[row] = first + number
-        return hits, seen
+            for row, first, count, *folded, packed in _of_logs(db, query, rows, "first"):
+                prompts, answers = (_unseal(each, row, first, count) for each in folded)
+                yield row, Passage(first, count, prompts, answers, _unseal(packed, row, first))
+
+    def sieves(self, rows: list[int]) -> Iterator[Sieved]:
+        query = "SELECT log, start, end, sieve FROM sieves"
+        with self.database.reading() as db:
+            for row, start, end, sealed in _of_logs(db, query, rows, "start"):
+                yield Sieved(row, Section(start, end), _unseal(sealed, row, start, end))
+
+    def last_sieved(self) -> dict[int, Section]:
+        with self.database.reading() as db:
+            found = db.execute("SELECT log, max(start), end FROM sieves GROUP BY log")
+            return {row: Section(start, end) for row, start, end in found}
+
+    def write_sieves(self, sieves: list[Sieved]) -> None:
+        # Only while its log has a row, so a session that was just erased cannot return.
+        insert = (
+            "INSERT INTO sieves (log, start, end, sieve) SELECT id,?,?,? FROM logs WHERE id = ?"
+        )
+        with self.database.writing(adding=sum(len(each.sieve) for each in sieves)) as db:
+            for row, section, sieve in sieves:
+                db.execute("DELETE FROM sieves WHERE log = ? AND start >= ?", (row, section.start))
+                db.execute(insert, (*section, _seal(sieve, row, *section), row))
 
     def write(self, updates: list[Update]) -> None:
-        size = sum(2 * len(each.folded) for update in updates for each in update.passages)
+        passages = (each for update in updates for each in update.passages)
+        size = sum(len(n.prompts) + len(n.answers) + len(n.packed) for n in passages)
         with self.database.writing(adding=size) as db:
             for update in updates:
                 # Checked inside the transaction, so a session that was just erased cannot return.
@@ -115,13 +135,16 @@ class Store:
             (*columns, _seal(_encode((update.facts.stamp, update.mentions)), row)),
         )
         db.execute("DELETE FROM passages WHERE log = ? AND first >= ?", (row, update.first))
-        db.executemany(
-            "INSERT INTO passages (log, first, count, folded, messages) VALUES (?,?,?,?,?)",
-            (
-                (row, first, count, _seal(folded, row, first, count), _seal(messages, row, first))
-                for first, count, folded, messages in update.passages
-            ),
-        )
+        for first, count, *folded, packed in update.passages:
+            sealed = [
+                *(_seal(each, row, first, count) for each in folded),
+                _seal(packed, row, first),
+            ]
+            db.execute(
+                """INSERT INTO passages (log, first, count, prompts, answers, packed)
+                VALUES (?,?,?,?,?,?)""",
+                (row, first, count, *sealed),
+            )
 
     def rename(self, new_paths: dict[int, str]) -> None:
         query = "UPDATE logs SET path_hash = ?, folder_hash = ?, facts = ? WHERE id = ?"
@@ -146,12 +169,21 @@ def folder_name_of(path: str) -> str:
     return path.rsplit(os.sep, 2)[-2]
 
 
+def _of_logs(db: Connection, query: str, rows: list[int], order: str) -> Iterator[Any]:
+    """The lock is let go after each few logs, so a change goes first."""
+    for start in range(0, len(rows), _LOGS_AT_ONCE):
+        some = rows[start : start + _LOGS_AT_ONCE]
+        places = ",".join("?" * len(some))
+        yield from db.execute(f"{query} WHERE log IN ({places}) ORDER BY log, {order}", some)
+
+
 def _delete(db: Connection, logs: list[tuple[str, Facts]]) -> None:
     for _, facts in logs:
         (found,) = db.execute("SELECT total(count) FROM passages WHERE log = ?", [facts.row])
         if found[0] < facts.outline.messages:
             raise DatabaseError("a passage cannot be found, so its words would stay")
         db.execute("DELETE FROM passages WHERE log = ?", [facts.row])
+        db.execute("DELETE FROM sieves WHERE log = ?", [facts.row])
         db.execute("DELETE FROM logs WHERE id = ?", [facts.row])
 
 

@@ -4,14 +4,13 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent import futures
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from bridge.catalog.database import Database
-from bridge.catalog.indexing import Findings, LogToRead, index_logs
 from bridge.catalog.store import Store
 from bridge.disk.logging import log
 from bridge.dsh.layout import Home, Roots
@@ -22,7 +21,17 @@ COST_OF_A_LOG = 32_000  # opening one takes about as long as decoding this many 
 _PORTION = 16 << 20  # about a tenth of a second of work
 
 
-def cost_of(logs: list[LogToRead]) -> int:
+class _Sized(Protocol):
+    @property
+    def size(self) -> int: ...
+
+
+_Log = TypeVar("_Log", bound=_Sized)
+_Found = TypeVar("_Found")
+_Job = Callable[[Store, list[_Log]], _Found]
+
+
+def cost_of(logs: Sequence[_Sized]) -> int:
     return sum(each.size + COST_OF_A_LOG for each in logs)
 
 
@@ -33,18 +42,22 @@ class Workers:
         self._roots, self._database = roots, database
         self.stop: Callable[[], None] = lambda: None
 
-    def run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
+    def run(
+        self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]
+    ) -> None:
         """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
         before = os.environ.get("PYTHONSAFEPATH", "")
         os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder
         try:
-            self._run(logs, done)
+            self._run(job, logs, done)
         except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
             log.warning("the index's workers ended early", error=error)
         finally:
             os.environ["PYTHONSAFEPATH"] = before
 
-    def _run(self, logs: list[LogToRead], done: Callable[[Findings], None]) -> None:
+    def _run(
+        self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]
+    ) -> None:
         import multiprocessing  # most commands can skip it
 
         context = multiprocessing.get_context("spawn")
@@ -58,7 +71,8 @@ class Workers:
         theirs, ours = context.Pipe(duplex=False)
         self.stop, count = ours.close, min(MAX_WORKERS, os.cpu_count() or 1, step)
         with theirs, futures.ProcessPoolExecutor(count, context, _start, (theirs,)) as pool, ours:
-            for each in futures.as_completed(pool.submit(_work, self._roots, n) for n in portions):
+            started = (pool.submit(_work, self._roots, job, each) for each in portions)
+            for each in futures.as_completed(started):
                 found, reason = each.result()
                 done(found)
                 if reason:
@@ -74,6 +88,7 @@ def _start(lifeline: Any) -> None:
 
     threading.Thread(target=end_with_it, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy would start a thread for each core
     if sys.platform == "win32":
         import psutil
 
@@ -82,9 +97,9 @@ def _start(lifeline: Any) -> None:
         os.nice(10)
 
 
-def _work(roots: Roots, logs: list[LogToRead]) -> tuple[Findings, str | None]:
+def _work(roots: Roots, job: _Job[_Log, _Found], logs: list[_Log]) -> tuple[_Found, str | None]:
     """And why the index is not writable, if it is not."""
     store = Store(Home(roots))
-    found = {path: facts for each in index_logs(store, logs) for path, facts in each.items()}
+    found = job(store, logs)
     trouble = store.database.trouble
     return found, trouble.details["reason"] if trouble else None

@@ -10,19 +10,8 @@ from msgspec.structs import asdict
 from bridge.cli.filters import filtered
 from bridge.cli.run import Run, limit_option, runs
 from bridge.cli.terminal import clip, counted, plain, print_table, short_id, styled, when
-from bridge.contract.browsing import (
-    DiskUsage,
-    Export,
-    Exported,
-    List,
-    Listing,
-    Page,
-    Preview,
-    Row,
-    Search,
-    Selector,
-    Usage,
-)
+from bridge.contract.browsing import DiskUsage, List, Listing, Row, Selector, Usage
+from bridge.contract.reading import Export, Exported, Page, Preview
 from bridge.contract.text import one_line, size_text
 
 _BAR = 24
@@ -50,15 +39,11 @@ def _print_rows(rows: list[Row]) -> None:
     print_table(("ID", "ACTIVE", "SIZE", "STATE", "WORKSPACE", "TITLE"), cells, right="SIZE")
 
 
-def _match(row: Row) -> str:
-    """With little before the match, so that a narrow terminal still shows it."""
-    if not (match := row.match):
-        return row.snippet or ""
-    before = "…" + match.before[-8:] if len(match.before) > 9 else match.before
-    return before + match.text + match.after
+def print_ids(listing: Listing) -> None:
+    click.echo("".join(plain(row.session_id) + "\n" for row in listing.items), nl=False)
 
 
-def _print_count(listing: Listing) -> None:
+def print_count(listing: Listing) -> None:
     part = f"{len(listing.items):,} of " if len(listing.items) < listing.total else ""
     click.echo(part + counted(listing.total, "session"), err=True)
 
@@ -87,35 +72,14 @@ def list_sessions(
 
     def as_text(listing: Listing) -> None:
         if ids:
-            click.echo("".join(plain(row.session_id) + "\n" for row in listing.items), nl=False)
+            print_ids(listing)
         else:
             _print_rows(listing.items)
-            _print_count(listing)
+            print_count(listing)
 
     run.show_indexing()
     chosen: dict[str, Any] = asdict(selector or Selector()) | {"subagents": subagents, "sort": sort}
     run.show(run.call(List(**chosen, limit=limit, wait=True)), as_text)
-
-
-@click.command()
-@click.argument("text", nargs=-1, required=True)
-@limit_option
-@runs
-def search(run: Run, text: tuple[str, ...], limit: int | None) -> None:
-    """Find TEXT in titles, ids, workspaces and conversations.
-
-    \b
-    dsh-sessions search flaky login test
-    dsh-sessions search 登录
-    """
-
-    def as_text(listing: Listing) -> None:
-        rows = [(short_id(n.session_id), clip(name_of(n), 28), _match(n)) for n in listing.items]
-        print_table(("ID", "TITLE", "MATCH"), rows)
-        _print_count(listing)
-
-    run.show_indexing()
-    run.show(run.call(Search(" ".join(text), limit=limit, wait=True)), as_text)
 
 
 @click.command()

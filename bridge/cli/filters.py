@@ -1,4 +1,4 @@
-"""The filters that `list`, `delete`, `archive` and `unarchive` share."""
+"""The filters that `list`, `search`, `delete`, `archive` and `unarchive` share."""
 
 import functools
 import os
@@ -16,6 +16,12 @@ _OPTIONS = (
     click.option("--workspace", metavar="NAME", help="Only this workspace: its title or folder."),
     click.option("--older-than", type=values.age, metavar="90d", help="Last prompted longer ago."),
     click.option("--before", type=values.date, metavar="DATE", help="Last prompted before DATE."),
+    click.option(
+        "--newer-than", type=values.age, metavar="7d", help="Last prompted more recently."
+    ),
+    click.option(
+        "--after", type=values.date, metavar="DATE", help="Last prompted on or after DATE."
+    ),
     click.option("--larger-than", type=values.size, metavar="50MB", help="Deleting frees more."),
     click.option("--max-turns", type=values.count, metavar="N", help="At most N turns."),
     click.option("--pinned", is_flag=True, help="Only pinned sessions."),
@@ -31,9 +37,11 @@ def filtered(command: Callable[..., None]) -> Callable[..., None]:
         if archived and active:
             raise click.UsageError("Give --archived or --active, not both.")
         limits = [n for n in (options.pop("older_than"), options.pop("before")) if n is not None]
+        starts = [n for n in (options.pop("newer_than"), options.pop("after")) if n is not None]
         conditions = Filter(
             workspace=_workspace(options.pop("workspace")),
             active_before=min(limits, default=None),
+            active_after=max(starts, default=None),
             larger_than=options.pop("larger_than"),
             max_turns=options.pop("max_turns"),
             pinned=options.pop("pinned") or None,

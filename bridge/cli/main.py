@@ -10,7 +10,16 @@ from typing import Any, TextIO
 
 import click
 
-from bridge.cli import binning, browsing, cleaning, diagnosing, installing, removing, settings
+from bridge.cli import (
+    binning,
+    browsing,
+    cleaning,
+    diagnosing,
+    installing,
+    removing,
+    searching,
+    settings,
+)
 from bridge.cli.run import home_option, json_option
 from bridge.package import version
 
@@ -49,7 +58,7 @@ def completion(shell: str) -> None:
 
 
 for command in (
-    *(browsing.list_sessions, browsing.search, browsing.show, browsing.export, browsing.usage),
+    *(browsing.list_sessions, searching.search, browsing.show, browsing.export, browsing.usage),
     *(removing.delete, removing.archive, removing.unarchive, binning.bin_group),
     *(cleaning.scan, cleaning.clean, diagnosing.diagnose, settings.settings),
     *(installing.install, installing.uninstall, installing.cookie, installing.serve),

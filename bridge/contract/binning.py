@@ -2,6 +2,7 @@
 
 from bridge.contract.base import Actor, Count, Fingerprint, Id, Ids, Model, Notice, Query, Request
 from bridge.contract.browsing import Match
+from bridge.contract.reading import Kinds, Mode
 from bridge.contract.removing import BatchPlan
 
 
@@ -25,6 +26,8 @@ class MoveToBin(Request[Moved]):
 
 
 class BinItem(Model):
+    """`matchedId` is the session in it that a search found."""
+
     entry_id: str
     session_id: str
     title: str | None
@@ -39,6 +42,7 @@ class BinItem(Model):
     expires_at: int | None
     damage: str | None = None
     match: Match | None = None
+    matched_id: str | None = None
 
 
 class BinListing(Model):
@@ -48,10 +52,11 @@ class BinListing(Model):
     total_bytes: int
     expired: int
     warnings: list[Notice]
+    unsearched: int = 0
 
 
 class ListBin(Request[BinListing]):
-    """The bin, newest first. `query` matches as in `search`.
+    """The bin, newest first. `query` matches as in `list` with `fullText`.
 
     `bytes` counts logs. `totalBytes` is what erasing would free, with the uploads that nothing
     else uses.
@@ -62,6 +67,8 @@ class ListBin(Request[BinListing]):
     query: Query = ""
     offset: Count = 0
     limit: Count | None = None
+    mode: Mode = "literal"
+    kinds: Kinds | None = None
 
 
 class Restored(Model):

@@ -1,13 +1,14 @@
-"""Finding and reading sessions."""
+"""Finding sessions."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
 from bridge.contract.base import Count, Id, Ids, Model, Progress, Query, Request, State
+from bridge.contract.reading import Kinds, Mode, TextKind
 
 Kind = Literal["root", "fork", "subagent", "side"]
-Role = Literal["user", "assistant"]
+Tab = Literal["all", "active", "archived"]
 
 
 class Filter(Model, forbid_unknown_fields=True):
@@ -24,18 +25,32 @@ class Filter(Model, forbid_unknown_fields=True):
     pinned: bool | None = None
     folder_gone: bool | None = None
     parent_id: Id | None = None
+    active_after: Count | None = None
 
 
 class Match(Model):
-    """Where a search matched a conversation: `before + text + after` is the snippet."""
+    """Where a search matched a conversation: `before + text + after` is the snippet.
 
-    message_index: int
+    `messageIndex` counts as `preview` does, and is null outside prompts and answers.
+    """
+
+    message_index: int | None
     before: str
     text: str
     after: str
+    kind: TextKind
+    time: int
+
+
+class Parent(Model):
+    session_id: str
+    title: str | None
+    first_prompt: str | None
 
 
 class Row(Model, gc=False):
+    """In a search, a subagent's `top` is the ancestor that DSH can open, or the bin restore."""
+
     session_id: str
     title: str | None
     first_prompt: str | None
@@ -61,6 +76,8 @@ class Row(Model, gc=False):
     damage: str | None
     snippet: str | None = None
     match: Match | None = None
+    top: Parent | None = None
+    entry_id: str | None = None
 
 
 class Counts(Model):
@@ -75,27 +92,31 @@ class Listing(Model):
     counts: Counts
     complete: bool
     progress: Progress
+    unsearched: int = 0
 
 
 class Selector(Model, forbid_unknown_fields=True):
-    tab: Literal["all", "active", "archived"] = "all"
-    sort: Literal["activity", "created", "size"] = "activity"
+    tab: Tab = "all"
+    sort: Literal["activity", "created", "size", "relevance"] = "activity"
     query: Query = ""
     full_text: bool = False
     subagents: bool = False
     filter: Filter | None = None
+    mode: Mode = "literal"
+    kinds: Kinds | None = None
 
 
 class List(Selector, Request[Listing]):
     """Sessions, newest or largest first; all of them unless `limit` is given.
 
-    `query` matches title, first prompt, id and workspace, and with `fullText` the conversation.
+    `query` matches title, first prompt, id and workspace, and with `fullText` the prompts and
+    answers: as one string, in any letter case. Another `mode` matches as `search` does.
     `bytes` is the session's own folder. `totalBytes`, by which sizes sort and filter, is what
     deleting it would free: with its subagents and side conversations, and with the uploads that
     nothing else uses, which are `uploadBytes`.
     `subagents` and `sideConversations` count direct children, which `filter.parentId` lists.
     `counts` holds for the query and filter. `complete` is false while logs are still being
-    indexed, unless `wait` is set.
+    indexed or searched, unless `wait` is set.
     """
 
     offset: Count = 0
@@ -104,12 +125,23 @@ class List(Selector, Request[Listing]):
 
 
 class Search(Request[Listing]):
-    """`list` over every session, subagents included, that matches the conversations too."""
+    """Every session that holds all the words, the best first: subagents and the bin included.
+
+    Quotes make a phrase, and the `mode` `regex` takes RE2's syntax. Titles, ids and workspaces
+    count unless `kinds` are given. A session in the bin has an `entryId`; a `tab` or a `filter`
+    leaves those out. Without `wait` it answers within moments: while `unsearched` sessions are
+    left, ask again, and the search carries on.
+    """
 
     query: Annotated[str, Meta(min_length=1, max_length=1000)]
     offset: Count = 0
     limit: Count | None = None
     wait: bool = False
+    mode: Mode = "words"
+    kinds: Kinds | None = None
+    tab: Tab = "all"
+    filter: Filter | None = None
+    include_bin: bool = True
 
 
 class Selected(Model):
@@ -144,48 +176,6 @@ class ResolveIds(Request[Resolved]):
 
     prefixes: list[Id]
     in_bin: bool = False
-
-
-class Message(Model, gc=False):
-    role: Role
-    text: str
-    time: int
-
-
-class Page(Model):
-    session_id: str
-    title: str | None
-    first_prompt: str | None
-    turns: int
-    total: int
-    messages: list[Message]
-    complete: bool
-    damage: str | None
-
-
-class Preview(Request[Page]):
-    """The human and assistant messages of a session, or of the bin entry `entryId`.
-
-    While a large log is still being indexed, `complete` is false, and `title`, `turns` and
-    `total` hold only for the part that was read for this page; `wait` waits for the whole.
-    """
-
-    session_id: Id
-    entry_id: Id | None = None
-    offset: Count = 0
-    limit: Count = 100
-    wait: bool = False
-
-
-class Exported(Model):
-    name: str
-    markdown: str
-
-
-class Export(Request[Exported]):
-    """One Markdown document of these sessions, and a safe file name for it."""
-
-    session_ids: Annotated[list[Id], Meta(min_length=1, max_length=10_000)]
 
 
 class WorkspaceUsage(Model):

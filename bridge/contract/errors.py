@@ -33,6 +33,11 @@ class BadRequest(Problem):
     template = "The request is not valid: {reason}"
 
 
+class BadPattern(Problem):
+    code, status = "search/bad-pattern", 400
+    template = "The regular expression is not valid: {reason}"
+
+
 class Unauthorized(Problem):
     code, status = "request/unauthorized", 401
     template = "A valid cookie is needed. `dsh-sessions cookie` makes one."

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args, get_origin
 
-from bridge.contract import agent, binning, browsing, cleaning, removing, settings
+from bridge.contract import agent, binning, browsing, cleaning, reading, removing, settings
 from bridge.contract.base import Request
 
 PREFIX = "/api/session-maintenance/"
@@ -22,8 +22,10 @@ REQUESTS: tuple[type[Request[Any]], ...] = (
     browsing.Search,
     browsing.SelectAll,
     browsing.ResolveIds,
-    browsing.Preview,
-    browsing.Export,
+    reading.Preview,
+    reading.Transcript,
+    reading.FindInSession,
+    reading.Export,
     browsing.Usage,
     binning.MoveToBin,
     binning.ListBin,

@@ -1,72 +1,24 @@
-"""The conversation in a log's events, for every format from v0 on."""
+"""A log's prompts and answers, and what a list shows of them."""
 
 import io
 
 import msgspec
 
-from bridge.contract.browsing import Message
-from bridge.disk.decoding import BAD_JSON, decode
+from bridge.contract.reading import Message
+from bridge.disk.decoding import BAD_JSON
 from bridge.log.frames import LongLine, Unreadable
-from bridge.log.header import Time
-
-try:
-    import stringzilla
-
-    vector = stringzilla
-except ImportError:  # it has no wheel for every Python, and `bytes` has the same functions
-    vector = bytes
+from bridge.log.prompts import ANSWERS, HOLDERS, prompt_in
+from bridge.log.shapes import Block, Data, Shape, may_be, parse, starts_of, text_of, vector
 
 MAX_TITLE = 500
 MAX_FIRST_PROMPT = 2000
 MAX_BAD_LINES = 10_000
 FREE_LINES = 500_000
 
-_EVENT = b'{"type":"'
-ASSISTANT = b'{"type":"assistant/message"'
-_STREAM = b',"stream":['
-_WANTED = (
-    ASSISTANT,
-    b'{"type":"user/message"',
-    b'{"type":"steering/message"',
-    b'{"type":"turn/start"',
-    b'{"type":"session/title"',
-    b'{"type":"subagent/descriptor"',
-    b'{"type":"workspace/changes"',
+_WANTED = starts_of(
+    *("assistant/message", *HOLDERS),
+    *("turn/start", "session/title", "subagent/descriptor", "workspace/changes"),
 )
-_GUIDANCE = b'"Your parent agent id is '
-
-
-class _Attachment(msgspec.Struct, gc=False):
-    name: str | None = None
-
-
-class _Block(msgspec.Struct, gc=False):
-    type: str = ""
-    text: msgspec.Raw = msgspec.Raw(b'""')  # left encoded, as most of it is unwanted reasoning
-    attachment: _Attachment | None = None
-
-
-class _Source(msgspec.Struct, rename="camel", gc=False):
-    kind: str = ""
-    sender_session_id: str | None = None
-
-
-class _Data(msgspec.Struct, gc=False):
-    content: list[_Block] | None = None
-    source: _Source | None = None
-    message: "_Data | None" = None
-    title: str | None = None
-    label: str | None = None
-
-
-class _Event(msgspec.Struct, gc=False):
-    type: str
-    data: _Data
-    time: Time = 0
-
-
-_EVENTS = msgspec.json.Decoder(_Event)
-_TEXT = msgspec.json.Decoder(str)
 
 
 class Outline(msgspec.Struct, array_like=True, gc=False):
@@ -91,14 +43,15 @@ class Conversation:
         self._lines_left = FREE_LINES + file_size
 
     def read(self, batch: bytes) -> list[Message]:
-        if isinstance(batch, LongLine) and _is_wanted(batch):
+        if isinstance(batch, LongLine) and may_be(batch, _WANTED):
             raise Unreadable("over-limit")
         messages = []
+        has_answers = vector.find(batch, ANSWERS) >= 0
         for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
             self._lines_left -= 1
-            if _is_wanted(line):
+            if may_be(line, _WANTED) or (has_answers and ANSWERS in line):
                 try:
-                    if message := self._take(_parse(line)):
+                    if message := self._take(parse(line)):
                         messages.append(message)
                 except msgspec.ValidationError:
                     pass  # an event that some plugin defines
@@ -111,68 +64,34 @@ class Conversation:
         self.outline.messages += len(messages)
         return messages
 
-    def _take(self, event: _Event) -> Message | None:
-        body = event.data.message or event.data
+    def _take(self, event: Shape) -> Message | None:
+        outline = self.outline
         if event.type == "assistant/message":
-            text = _text_of(body.content or [])
+            text = text_of((event.data.message or event.data).content or [])
             return Message("assistant", text, event.time) if text.strip() else None
-        if event.type in ("user/message", "steering/message"):
-            return self._prompt(body, event.time)
         if event.type == "turn/start":
-            self.outline.turns += 1
+            outline.turns += 1
         elif event.type == "session/title" and not self._quotes_guidance(event.data):
-            self.outline.title = (event.data.title or "")[:MAX_TITLE] or None
-        elif event.type == "subagent/descriptor" and not self.outline.title:
-            self.outline.title = (event.data.label or "")[:MAX_TITLE] or None  # as DSH calls it
+            outline.title = (event.data.title or "")[:MAX_TITLE] or None
+        elif event.type == "subagent/descriptor" and not outline.title:
+            outline.title = (event.data.label or "")[:MAX_TITLE] or None  # as DSH calls it
         elif event.type == "workspace/changes":
-            self.outline.changed_files = True
+            outline.changed_files = True
+        elif prompt := prompt_in(event, self._owner):
+            message = _message(*prompt, event.time)
+            outline.first_prompt = outline.first_prompt or message.text[:MAX_FIRST_PROMPT] or None
+            outline.prompted_at = event.time
+            return message
         return None
 
-    def _prompt(self, body: _Data, time: int) -> Message | None:
-        source, blocks = body.source or _Source(), body.content or []
-        if self._is_task(source):
-            blocks = blocks[1:]  # the first block only names the sender
-        elif source.kind not in ("user", "im"):  # the second is a chat app
-            return None
-        if self._owner and len(blocks) > 1 and bytes(blocks[-1].text).startswith(_GUIDANCE):
-            blocks = blocks[:-1]  # DSH adds to a subagent's task how it is to report back
-        text = _text_of(blocks) or " ".join(
-            f"[{block.attachment.name or block.type}]" for block in blocks if block.attachment
-        )
-        if not blocks:  # what "Continue" sends after a failure
-            return None
-        self.outline.first_prompt = self.outline.first_prompt or text[:MAX_FIRST_PROMPT] or None
-        self.outline.prompted_at = time
-        return Message("user", text, time)
-
-    def _quotes_guidance(self, data: _Data) -> bool:
+    def _quotes_guidance(self, data: Data) -> bool:
         """DSH's stopgap title is a prompt's first words, which can run past a short task."""
         is_stopgap = data.source is not None and data.source.kind == "fallback"
         words, task = (data.title or "").split(), (self.outline.first_prompt or "").split()
         return self._owner is not None and is_stopgap and len(words) > len(task) > 0
 
-    def _is_task(self, source: _Source) -> bool:
-        """Later versions of DSH give a subagent its task as a message from its parent."""
-        from_owner = self._owner is not None and source.sender_session_id == self._owner
-        return source.kind == "agent-message" and from_owner
 
-
-def _is_wanted(line: bytes) -> bool:
-    """DSH puts the type first, so most lines are passed over without being parsed."""
-    return line.startswith(_WANTED) or not line.startswith(_EVENT)
-
-
-def _parse(line: bytes) -> _Event:
-    # An answer ends in a recording of its stream, which is twice as long as the answer itself.
-    if line.startswith(ASSISTANT) and (cut := vector.find(line, _STREAM)) >= 0:
-        try:
-            event = _EVENTS.decode(line[:cut] + b"}}")
-            if event.data.message:
-                return event
-        except BAD_JSON:
-            pass
-    return decode(_EVENTS, line)
-
-
-def _text_of(blocks: list[_Block]) -> str:
-    return "".join([decode(_TEXT, bytes(block.text)) for block in blocks if block.type == "text"])
+def _message(text: str, blocks: list[Block], time: int) -> Message:
+    attached = [(each.attachment.name, each.type) for each in blocks if each.attachment]
+    text = text or " ".join(f"[{name or kind}]" for name, kind in attached)
+    return Message("user", text, time, [name for name, _ in attached if name])

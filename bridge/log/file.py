@@ -1,5 +1,6 @@
 """Read a log without keeping it open, so that reading never stands in the way of a removal."""
 
+import copy
 import errno
 import os
 
@@ -16,9 +17,16 @@ class LogFile:
         self.path, self._piece_size = path, piece
         self._at = self._piece_start = 0
         self.info, self._piece = self._fetch(piece)
+        self._end = self.info.st_size
+
+    def window(self, start: int, end: int) -> "LogFile":
+        """These bytes of it, with a position of its own."""
+        window = copy.copy(self)
+        window._at, window._end = start, min(end, self._end)
+        return window
 
     def read(self, size: int) -> bytes:
-        size = max(0, min(size, self.info.st_size - self._at))
+        size = max(0, min(size, self._end - self._at))
         start = self._at - self._piece_start
         if size and (start < 0 or start + size > len(self._piece)):
             info, self._piece = self._fetch(max(size, self._piece_size))

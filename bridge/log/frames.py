@@ -162,7 +162,7 @@ def _decompressed(file: LogFile) -> Iterator[bytes]:
 
 def _salvaged(file: LogFile) -> Iterator[bytes]:
     decompressor = _decompressor()
-    while (start := _next_frame(file)) is not None:
+    while (start := next_frame(file)) is not None:
         frame = decompressor.decompressobj()
         try:
             while not frame.eof and (data := file.read(_FEED)):
@@ -176,7 +176,7 @@ def _salvaged(file: LogFile) -> Iterator[bytes]:
             file.seek(start + 1)
 
 
-def _next_frame(file: LogFile) -> int | None:
+def next_frame(file: LogFile) -> int | None:
     while len(data := file.read(4096)) >= len(MAGIC):
         if (found := data.find(MAGIC)) >= 0:
             return file.seek(file.tell() + found - len(data))

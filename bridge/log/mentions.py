@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from bridge.log.conversation import ASSISTANT, vector
+from bridge.log.shapes import ASSISTANT, vector
 
 MAX_MENTIONS = 20_000
 MAX_HEX_RUN = 1024

@@ -2,23 +2,25 @@
 
 import json
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta
 
 from bridge.bin.clock import DAY_MS
 from bridge.catalog.catalog import Catalog
+from bridge.catalog.searching import Search
 from bridge.contract.agent import Caller
 from bridge.contract.base import Count, Model, Query
-from bridge.contract.browsing import Filter, Row, Selector
+from bridge.contract.browsing import Filter, Row, Selector, Tab
 from bridge.contract.text import one_line
 from bridge.disk import files
 from bridge.dsh.host.base import Host
 from bridge.dsh.layout import Home
+from bridge.matching import query as matching
 from bridge.usecases.listing import Sessions
 from bridge.usecases.viewing import overview_of
 
-_TABS: dict[bool | None, Literal["all", "active", "archived"]] = {
+_TABS: dict[bool | None, Tab] = {
     None: "all",
     False: "active",
     True: "archived",
@@ -45,18 +47,20 @@ async def find(
         before = None if days is None else max(0, files.now_ms() - int(days * DAY_MS))
         where = Filter(workspace or "", None, before, arguments.larger_than_bytes)
         selector = Selector(_TABS[arguments.archived], filter=where)
-        left = set(sessions.matching(selector))
+        left = set(sessions.filtered(selector))
         left -= {caller.session_id, snapshot.tops.get(caller.session_id)}
         for word in set(arguments.query.split()):
             if left:
-                left &= set(sessions.matching(Selector(query=word, full_text=True)))
+                query = matching.Query(word, "literal")
+                subjects = sessions.subjects(list(left), query, Selector(full_text=True))
+                left = set(Search(catalog.index, query).carry_on(subjects).hits)
         ids = sorted(left)
         if workspace is None:  # ungrouped sessions belong together only if they share a folder
             cwd = resident.cwd if resident else None
             ids = [
                 n for n in ids if cwd and (header := snapshot.header_of(n)) and header.cwd == cwd
             ]
-        ids = sessions.in_tab(ids, selector)
+        ids = sessions.sorted(sessions.in_tab(ids, selector.tab), selector.sort)
         return [sessions.row(each) for each in ids[: arguments.limit]], len(ids)
 
     rows, total = await catalog.query(rows_and_total)

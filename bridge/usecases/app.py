@@ -29,7 +29,7 @@ from bridge.operations.purge import Purge
 from bridge.operations.remove import Delete, MoveToBin
 from bridge.operations.restore import Restore
 from bridge.operations.rewrite import Rewrite, Transform
-from bridge.usecases import listing, previewing, resolving, usage
+from bridge.usecases import previewing, resolving, searching, transcribing, usage
 from bridge.usecases.agent_tools import AgentTools
 from bridge.usecases.attendant import Attendant
 from bridge.usecases.background import Background
@@ -40,6 +40,7 @@ from bridge.usecases.cleaning import Cleaning
 from bridge.usecases.deleting import Deleting
 from bridge.usecases.diagnosis import diagnose
 from bridge.usecases.freeing import Freeing
+from bridge.usecases.locating import Locator
 from bridge.usecases.planning import Planning
 from bridge.usecases.rules import Rules
 from bridge.usecases.settings import Configuring
@@ -61,6 +62,7 @@ class App:
         collector = Collector(home, host, catalog, lock)
         self.leftovers = leftovers = LeftoverCollector(home, catalog.index, collector)
 
+        locator = Locator(catalog, bin, lock)
         planning = Planning(home, host, catalog)
         freeing = Freeing(home, catalog.index, leftovers, background)
         deleting = Deleting(home, delete, move_to_bin, runner, lock, planning, freeing, background)
@@ -82,14 +84,16 @@ class App:
             "planPurge": binning.plan_purge,
             "job": batches.job,
             "cancelJob": batches.cancel,
-            "list": partial(listing.list_sessions, home, host, catalog),
-            "search": partial(listing.search, home, host, catalog),
-            "selectAll": partial(listing.select_all, home, host, catalog),
+            "list": partial(searching.list_sessions, home, host, catalog),
+            "search": partial(searching.search, *on),
+            "selectAll": partial(searching.select_all, home, host, catalog),
             "usage": partial(usage.usage, *on),
             "resolveIds": partial(resolving.resolve_ids, *on),
             "whichErased": partial(resolving.which_erased, *on, lock),
-            "preview": partial(previewing.preview, catalog, bin, lock),
-            "export": partial(previewing.export, catalog, bin, lock),
+            "preview": partial(previewing.preview, catalog, locator),
+            "transcript": partial(transcribing.transcript, catalog, locator),
+            "findInSession": partial(transcribing.find_in_session, catalog, locator),
+            "export": partial(previewing.export, catalog, locator),
             "listBin": partial(list_bin, home, catalog, bin, lock),
             "scanJunk": cleaning.scan,
             "previewAttachment": cleaning.preview_attachment,

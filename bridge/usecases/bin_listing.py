@@ -4,52 +4,71 @@ import asyncio
 import os
 from collections import defaultdict
 
-from bridge.bin.contents import Bin, logs_of
-from bridge.bin.entry import Entry
+from bridge.bin.contents import Bin, Contents, logs_of
+from bridge.bin.entry import Entry, Member
 from bridge.catalog.catalog import Catalog
-from bridge.catalog.index import Index
+from bridge.catalog.searching import Found, Search
 from bridge.contract.binning import (
     BinItem,
     BinListing,
     ListBin,
 )
-from bridge.contract.browsing import Match
 from bridge.contract.errors import Unfinished, UnreadableSettings
-from bridge.contract.text import fold, page_of
+from bridge.contract.text import page_of
 from bridge.disk import files
 from bridge.dsh.layout import Home
 from bridge.engine.lock import WriterLock
+from bridge.matching.query import Query
 from bridge.state.settings import read_settings
+from bridge.usecases.finding import find, key_of, subjects_in_bin
 
 
 async def list_bin(
     home: Home, catalog: Catalog, bin: Bin, lock: WriterLock, request: ListBin
 ) -> BinListing:
-    listing = await catalog.query(lambda: _listing(home, catalog, bin, request))
+    contents, query = (
+        await catalog.query(bin.contents),
+        Query(request.query, request.mode, request.kinds),
+    )
+    search, found = catalog.search_for(query) if query else None, Found({}, 0)
+    if search:
+        subjects = await catalog.query(lambda: subjects_in_bin(catalog, query, contents.entries))
+        found = await find(catalog, search, subjects, wait=False)
+    listing = await catalog.query(
+        lambda: _listing(home, catalog, bin, request, contents, search, found)
+    )
     if not lock.has_recovered:  # until then these are neither in their places nor in the bin
         for name in await asyncio.to_thread(bin.unfinished):
             listing.warnings.append(Unfinished(sessionId=name, reason="it waits its turn").notice)
     return listing
 
 
-def _listing(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinListing:
-    index, contents, query = catalog.index, bin.contents(), fold(request.query)
+def _listing(
+    home: Home,
+    catalog: Catalog,
+    bin: Bin,
+    request: ListBin,
+    contents: Contents,
+    search: Search | None,
+    found: Found,
+) -> BinListing:
     logs, uploads = indexed_logs(catalog, contents.entries), catalog.sizes.uploads()
     settings = None
     try:
         settings = read_settings(home)
     except UnreadableSettings as paused:
         contents.warnings.append(paused.notice)
-    entries, hits = contents.entries, {}
-    if query:
-        hits = _search(index, entries, query)
-        entries = [each for each in entries if each.id in hits or query in _label(each)]
+
+    def matched(entry: Entry) -> Member | None:
+        return next((each for each in entry.members if key_of(entry, each) in found.hits), None)
+
+    entries = list(filter(matched, contents.entries)) if search else contents.entries
     deadline_of = bin.deadlines(settings if entries else None)
 
     def item(entry: Entry) -> BinItem:
         manifest, workspace = entry.manifest, entry.members[0].workspace
-        match: Match | None = index.match(*hits[entry.id], query) if entry.id in hits else None
-        sides = sum(member.is_side for member in entry.members[1:])
+        member = matched(entry)
+        sides = sum(each.is_side for each in entry.members[1:])
         return BinItem(
             *(entry.id, entry.session_id, manifest.title, manifest.first_prompt),
             workspace=workspace.title if workspace else None,
@@ -61,7 +80,8 @@ def _listing(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinLis
             deleted_by=manifest.deleted_by,
             expires_at=deadline_of(entry),
             damage="no-manifest" if entry.is_salvaged else None,
-            match=match,
+            match=search.match_of(found.hits[key_of(entry, member)]) if search and member else None,
+            matched_id=member.id if member else None,
         )
 
     now, size = files.now_ms(), sum(entry.bytes for entry in entries)
@@ -72,6 +92,7 @@ def _listing(home: Home, catalog: Catalog, bin: Bin, request: ListBin) -> BinLis
         total_bytes=size + uploads.only_in(path for each in entries for path in logs[each.id]),
         expired=sum(due is not None and due <= now for due in map(deadline_of, entries)),
         warnings=contents.warnings,
+        unsearched=found.unsearched,
     )
 
 
@@ -88,23 +109,3 @@ def indexed_logs(catalog: Catalog, entries: list[Entry]) -> defaultdict[str, lis
         for entry_id, log in logs:
             paths[entry_id].append(log.path)
     return paths
-
-
-def _label(entry: Entry) -> str:
-    manifest, workspace = entry.manifest, entry.members[0].workspace
-    parts = (
-        entry.session_id,
-        manifest.title,
-        manifest.first_prompt,
-        workspace.title if workspace else None,
-    )
-    return "\0".join(filter(None, parts)).casefold()
-
-
-def _search(index: Index, entries: list[Entry], query: str) -> dict[str, tuple[str, int]]:
-    """By entry id, the log and passage in which its own conversation holds the query."""
-    current = {each.id: logs[0] for each in entries if (logs := logs_of(each, each.members[0]))}
-    if not index.is_busy_for_long:
-        index.read(list(current.values()))
-    found = index.search(query)
-    return {key: (log.path, found[log.path]) for key, log in current.items() if log.path in found}

@@ -1,28 +1,18 @@
-"""List, filter and search sessions."""
+"""The sessions as rows, and the filters on them."""
 
 import functools
 import os
 from collections.abc import Callable
 
 from bridge.catalog.catalog import Catalog
-from bridge.contract.browsing import (
-    Counts,
-    Filter,
-    List,
-    Listing,
-    Row,
-    Search,
-    SelectAll,
-    Selected,
-    Selection,
-    Selector,
-)
-from bridge.contract.errors import BadRequest, WorkspaceNotFound
-from bridge.contract.text import fold, page_of
-from bridge.dsh.host.base import Host
-from bridge.dsh.layout import Home
+from bridge.catalog.searching import Subject
+from bridge.contract.browsing import Filter, Parent, Row, Selector, Tab
+from bridge.contract.errors import WorkspaceNotFound
+from bridge.contract.text import fold
 from bridge.log.conversation import Outline
-from bridge.usecases.viewing import Overview, overview_of
+from bridge.matching.query import Query
+from bridge.usecases.finding import subject_of
+from bridge.usecases.viewing import Overview
 
 
 class Sessions:
@@ -39,43 +29,50 @@ class Sessions:
         archived = overview.registry.archived
         below = (member for member, top in self.snapshot.tops.items() if top in archived)
         self.archived = {*archived, *below}  # a subagent session is archived when its parent is
-        self._query = ""
-        self._hits: dict[str, int] = {}
         self._is_gone = functools.cache(lambda cwd: bool(cwd) and not os.path.isdir(cwd))
 
-    def matching(self, selector: Selector) -> list[str]:
-        """In any tab, and in no order."""
+    def filtered(self, selector: Selector) -> list[str]:
+        """In any tab, in no order, and whatever the query."""
         if selector.filter and selector.filter.parent_id:
             ids = self.snapshot.children.get(selector.filter.parent_id, [])
         else:
             ids = list(self._folders) if selector.subagents else self.snapshot.top_level
         for holds in self._conditions(selector.filter or Filter()):
             ids = list(filter(holds, ids))
-        if query := fold(selector.query):
-            self._query = query
-            self._hits = self._catalog.index.search(query) if selector.full_text else {}
-            ids = [
-                each
-                for each in ids
-                if self._log_of(each) in self._hits or query in self._label(each)
-            ]
         return ids
 
-    def in_tab(self, ids: list[str], selector: Selector) -> list[str]:
-        """Sorted."""
-        if selector.tab != "all":
-            wanted = selector.tab == "archived"
-            ids = [each for each in ids if (each in self.archived) == wanted]
+    def subjects(self, ids: list[str], query: Query, selector: Selector) -> dict[str, Subject]:
+        """In the selector's order, so that the first page is the first to be found."""
+        is_literal = query.mode == "literal"
+
+        def subject(session_id: str) -> Subject:
+            logs, outline = self._folders[session_id].logs, self._outline(session_id) or Outline()
+            log = logs[0] if logs and (selector.full_text or not is_literal) else None
+            labels = outline.first_prompt if is_literal else None, self._workspace_title(session_id)
+            return subject_of(query, log, session_id, outline.title, *labels)
+
+        return {each: subject(each) for each in self.sorted(ids, selector.sort)}
+
+    def in_tab(self, ids: list[str], tab: Tab) -> list[str]:
+        return (
+            ids if tab == "all" else [n for n in ids if (n in self.archived) == (tab == "archived")]
+        )
+
+    def sorted(self, ids: list[str], sort: str) -> list[str]:
         keys: dict[str, Callable[[str], int]] = {
-            "activity": self._activity.__getitem__,
             "created": lambda each: self._folders[each].created_at,
             "size": self.size_of,
         }
-        return sorted(ids, key=keys[selector.sort], reverse=True)
+        return sorted(ids, key=keys.get(sort, self._activity.__getitem__), reverse=True)
 
     def size_of(self, session_id: str) -> int:
         """What deleting it would free."""
         return self.snapshot.family_bytes[session_id] + self._uploads.get(session_id, 0)
+
+    def at_or_above(self, ids: list[str], rows: list[str]) -> list[str]:
+        """Those of the rows that are one of `ids`, or have one folded under them."""
+        wanted = {n for each in ids for n in (each, *self.snapshot.ancestors(each))}
+        return [each for each in rows if each in wanted]
 
     def shown_with(self, rows: set[str], ids: list[str]) -> list[str]:
         """Those of `ids` that are one of the rows, or folded under one."""
@@ -91,6 +88,8 @@ class Sessions:
             conditions.append(lambda each: self.workspace_of(each) in ids)
         if (before := given.active_before) is not None:
             conditions.append(lambda each: self._last_active_at_most(each) < before)
+        if (after := given.active_after) is not None:
+            conditions.append(lambda n: self._is_read(n) and self._activity[n] >= after)
         if (size := given.larger_than) is not None:
             conditions.append(lambda each: self.size_of(each) > size)
         if (turns := given.max_turns) is not None:
@@ -138,20 +137,22 @@ class Sessions:
         header = self._folders[session_id].header
         return header.cwd if header else None
 
-    def _label(self, session_id: str) -> str:
-        outline, workspace = self._outline(session_id) or Outline(), self.workspace_of(session_id)
-        place = self.registry.workspaces[workspace].title if workspace else None
-        parts = (session_id, outline.title, outline.first_prompt, place)
-        return "\0".join(filter(None, parts)).casefold()
+    def _workspace_title(self, session_id: str) -> str | None:
+        workspace = self.workspace_of(session_id)
+        return self.registry.workspaces[workspace].title if workspace else None
+
+    def top_of(self, session_id: str) -> Parent | None:
+        if not (top := self.snapshot.tops.get(session_id)):
+            return None
+        outline = self._outline(top) or Outline()
+        return Parent(top, outline.title, outline.first_prompt)
 
     def row(self, session_id: str) -> Row:
         folder, index = self._folders[session_id], self._catalog.index
-        header, outline, log = folder.header, self._outline(session_id), self._log_of(session_id)
+        header, outline = folder.header, self._outline(session_id)
         brief = outline or self._catalog.brief(session_id, folder)
         facts = [known for each in folder.logs if (known := index.facts.get(each.path))]
         workspace, resident = self.workspace_of(session_id), self._residents.get(session_id)
-        match = index.match(log, self._hits[log], self._query) if log in self._hits else None
-        snippet = match.before + match.text + match.after if match else brief.title or ""
         children = self.snapshot.children.get(session_id, [])
         sides = sum(map(self.snapshot.is_side, children))
         return Row(
@@ -162,7 +163,7 @@ class Sessions:
             parent_id=header.parent_session if header else None,
             cwd=header.cwd if header else None,
             workspace_id=workspace,
-            workspace=self.registry.workspaces[workspace].title if workspace else None,
+            workspace=self._workspace_title(session_id),
             created_at=folder.created_at,
             active_at=self._activity[session_id],
             turns=outline.turns if outline else None,
@@ -178,52 +179,4 @@ class Sessions:
             folder_gone=self._is_gone(header.cwd if header else None),
             state=resident.state if resident else "idle",
             damage=folder.fault or next((each.damage for each in facts if each.damage), None),
-            snippet=snippet if self._query else None,
-            match=match,
         )
-
-
-async def list_sessions(home: Home, host: Host, catalog: Catalog, request: List) -> Listing:
-    overview = await overview_of(home, host, catalog, wait=request.wait)
-
-    def listing() -> Listing:
-        sessions = Sessions(catalog, overview)
-        matching = sessions.matching(request)
-        archived = len(sessions.archived.intersection(matching))
-        ids = sessions.in_tab(matching, request)
-        return Listing(
-            items=[sessions.row(each) for each in page_of(ids, request.offset, request.limit)],
-            total=len(ids),
-            counts=Counts(len(matching), len(matching) - archived, archived),
-            complete=overview.view.complete,
-            progress=overview.view.progress,
-        )
-
-    return await catalog.query(listing)
-
-
-async def search(home: Home, host: Host, catalog: Catalog, request: Search) -> Listing:
-    if not fold(request.query):
-        raise BadRequest(reason="the query is blank")
-    everywhere = List(query=request.query, full_text=True, subagents=True, wait=request.wait)
-    everywhere.offset, everywhere.limit = request.offset, request.limit
-    return await list_sessions(home, host, catalog, everywhere)
-
-
-async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAll) -> Selection:
-    overview = await overview_of(home, host, catalog, wait=request.among is None)
-
-    def selection() -> Selection:
-        sessions = Sessions(catalog, overview)
-        ids, tops = sessions.in_tab(sessions.matching(request), request), sessions.snapshot.tops
-        if request.among is not None:
-            ids = sessions.shown_with(set(ids), request.among)
-        pinned = {} if request.include_pinned else overview.registry.pinned
-        items = [
-            Selected(n, sessions.size_of(n), sessions.snapshot.ancestors(n))
-            for n in ids
-            if n not in pinned and tops.get(n) not in pinned
-        ]
-        return Selection(items, len(ids) - len(items))
-
-    return await catalog.query(selection)

@@ -3,19 +3,18 @@
 import asyncio
 import re
 from datetime import UTC, datetime
+from functools import partial
 
-from bridge.bin.contents import Bin, logs_of
-from bridge.bin.entry import Entry
 from bridge.catalog.catalog import Catalog
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.workers import cost_of
-from bridge.contract.browsing import Export, Exported, Message, Page, Preview
-from bridge.contract.errors import SessionNotFound, TooLarge
+from bridge.contract.errors import TooLarge
+from bridge.contract.reading import Export, Exported, Message, Page, Preview
 from bridge.contract.text import one_line
-from bridge.dsh.folders import Log, inspect
-from bridge.engine.lock import WriterLock
+from bridge.dsh.folders import Log
 from bridge.state import touches
+from bridge.usecases.locating import Located, Locator
 
 MAX_CHARACTERS = 32_000_000
 
@@ -25,16 +24,14 @@ _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]+')
 _MARKUP = re.compile(r"([\\`*_\[\]<>#&|~!])")
 
 
-async def preview(catalog: Catalog, bin: Bin, lock: WriterLock, request: Preview) -> Page:
-    try:
-        return await _preview(catalog, bin, request)
-    except FileNotFoundError:  # it went to the bin, or came back, while it was being read
-        await lock.wait()
-        return await _preview(catalog, bin, request)
+async def preview(catalog: Catalog, locator: Locator, request: Preview) -> Page:
+    return await locator.read(
+        request.session_id, request.entry_id, partial(_preview, catalog, request)
+    )
 
 
-async def _preview(catalog: Catalog, bin: Bin, request: Preview) -> Page:
-    log, fault = await _current_log(catalog, bin, request)
+async def _preview(catalog: Catalog, request: Preview, session: Located) -> Page:
+    log, fault = session.log, session.fault
     facts, messages, complete = await catalog.query(lambda: _page(catalog.index, log, request))
     await asyncio.to_thread(touches.touch, catalog.home, [request.session_id])
     outline = facts.outline
@@ -45,30 +42,6 @@ async def _preview(catalog: Catalog, bin: Bin, request: Preview) -> Page:
         complete=complete,
         damage=fault or facts.damage,
     )
-
-
-async def _current_log(catalog: Catalog, bin: Bin, request: Preview) -> tuple[Log, str | None]:
-    session_id = request.session_id
-    known = None if request.entry_id else (await catalog.refresh()).by_id.get(session_id)
-    if known:
-        folder = await asyncio.to_thread(inspect, known.path, catalog.index.header_of)
-        logs, fault = folder.logs if folder else (), known.fault
-    else:
-        entries = (await asyncio.to_thread(bin.contents)).entries
-        entry = _entry_holding(entries, session_id, request.entry_id)
-        member = entry.members[entry.ids.index(session_id)]
-        logs, fault = await asyncio.to_thread(logs_of, entry, member), None
-    if not logs:
-        raise SessionNotFound(sessionId=session_id)
-    return logs[0], fault
-
-
-def _entry_holding(entries: list[Entry], session_id: str, entry_id: str | None) -> Entry:
-    """The newest, whether the session is its head or went along."""
-    holding = [n for n in entries if entry_id in (None, n.id) and session_id in n.ids]
-    if not holding:
-        raise SessionNotFound(sessionId=session_id)
-    return next((entry for entry in holding if entry.session_id == session_id), holding[0])
 
 
 def _page(index: Index, log: Log, request: Preview) -> tuple[Facts, list[Message], bool]:
@@ -110,10 +83,10 @@ class _Collected:
         self.messages += messages
 
 
-async def export(catalog: Catalog, bin: Bin, lock: WriterLock, request: Export) -> Exported:
+async def export(catalog: Catalog, locator: Locator, request: Export) -> Exported:
     everything, documents = _Collected(), []
     for session_id in dict.fromkeys(request.session_ids):
-        page = await preview(catalog, bin, lock, Preview(session_id, limit=2**53, wait=True))
+        page = await preview(catalog, locator, Preview(session_id, limit=2**53, wait=True))
         everything.add(page.messages)
         documents.append(await asyncio.to_thread(_markdown, page))
     name = _file_name(page) if len(documents) == 1 else f"{len(documents)} sessions"

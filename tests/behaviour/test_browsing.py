@@ -21,12 +21,13 @@ async def test_the_catalog_agrees_with_the_truth(truth, start):
         assert {row["sessionId"] for row in tabs[tab]["items"]} == right
         assert tabs["all"]["counts"][tab] == tabs[tab]["total"] == len(right)
     for needle, result in zip(truth["needles"], found, strict=True):
-        right = needle["sessions"] if needle["place"] in ("human", "assistant") else []
+        right = needle["sessions"] if needle["place"] != "injected" else []
         assert {row["sessionId"] for row in result["items"]} == set(right)
         for row in result["items"]:
             assert row["match"]["text"] == needle["text"]
-            message = pages[row["sessionId"]]["messages"][row["match"]["messageIndex"]]
-            assert needle["text"] in message["text"]
+            if needle["place"] != "tool":
+                message = pages[row["sessionId"]]["messages"][row["match"]["messageIndex"]]
+                assert needle["text"] in message["text"]
     for key, page in pages.items():
         assert page["total"] == len(page["messages"])
         assert page["total"] == sessions[key]["prompts"] + sessions[key]["replies"]

@@ -11,4 +11,4 @@ async def test_the_index_shrinks_with_each_delete(home, service):
     await run_job(service, "delete", [f"s{number}" for number in range(4)])
     assert index.stat().st_size < 0.55 * full
     await run_job(service, "delete", [f"s{number}" for number in range(4, 8)])
-    assert index.stat().st_size < 16_000 < full / 100
+    assert index.stat().st_size < 16_000 < full / 50

@@ -14,8 +14,10 @@ import pytest
 from bridge.catalog import database, store
 from bridge.catalog.index import Index
 from bridge.catalog.references import own_uploads, plainly_used
+from bridge.catalog.searching import Search, Subject
 from bridge.dsh.folders import Log
 from bridge.dsh.layout import Home, Roots
+from bridge.matching.query import Query
 from tests.rig.plugin import REPOSITORY
 from tests.safety.disks import fill, run, small_disk
 from tests.support.disk import files_holding
@@ -37,6 +39,13 @@ def indexed(home):
 
 def logs_in(home):
     return [Log.of(str(path), path.stat()) for path in home.glob("sessions/*/*/session*")]
+
+
+def found(index, text):
+    """By log, the first message that holds it."""
+    subjects = {path: Subject(Log(path, b"", 0, 0)) for path in index.facts}
+    hits = Search(index, Query(text, "literal")).carry_on(subjects).hits
+    return {path: each.message[1] for path, each in hits.items()}
 
 
 def texts(index, log):
@@ -86,7 +95,7 @@ def test_words_go_or_are_reported_when_the_index_stays_locked(home, secret, impa
         problem = index.erase_sessions(["secret"])
     assert index.trouble.code == "index/not-writable"
     assert bool(problem) == bool(files_holding("quince", home)) == WINDOWS  # it keeps an open file
-    assert len(index.search("keptberry")) == 1
+    assert len(found(index, "keptberry")) == 1
 
 
 def test_words_that_had_to_stay_go_when_the_trouble_ends(home, secret, impatient, monkeypatch):
@@ -98,7 +107,7 @@ def test_words_that_had_to_stay_go_when_the_trouble_ends(home, secret, impatient
     with locked(home), monkeypatch.context() as patch:
         patch.setattr(database, "remove_index", refuse)
         assert index.erase_sessions(["secret"]).code == "index/words-remain"
-    assert files_holding("quince", home) and not index.search("quince")
+    assert files_holding("quince", home) and not found(index, "quince")
     index.read(logs_in(home))
     index.prune(logs_in(home))
     assert (files_holding("quince", home), index.trouble) == ([], None)
@@ -113,7 +122,7 @@ def test_a_full_disk_keeps_no_words_and_is_not_filled_again(root):
         fill(home)
         assert index.erase_sessions(["secret"]) is None
         index.read(logs_in(home))
-        assert index.trouble and len(index.search("keptberry")) == 1
+        assert index.trouble and len(found(index, "keptberry")) == 1
         assert files_holding("quince", home) == []
         assert files_holding("keptberry", home / "session-bridge") == []
 
@@ -190,7 +199,7 @@ def test_no_flipped_bit_changes_an_answer_or_keeps_a_word(home, impatient):
         assert not path.exists() or b"quince" not in path.read_bytes(), place
         assert index.facts[str(kept)].header.owner == "parent", place
         assert plainly_used(index, {blob.name}) == {blob.name}, place
-        assert (index.search("plum"), texts(index, kept)) == ({str(kept): 1}, ["pear", "plum"])
+        assert (found(index, "plum"), texts(index, kept)) == ({str(kept): 1}, ["pear", "plum"])
 
 
 def test_a_corrupt_passage_is_noticed_and_rebuilt(home, secret):
@@ -198,18 +207,18 @@ def test_a_corrupt_passage_is_noticed_and_rebuilt(home, secret):
     path = home / "session-bridge/index.sqlite"
     path.write_bytes(path.read_bytes().replace(b"keptberry", b"keptberrx"))
     index = indexed(home)
-    assert len(index.search("keptberry")) == 1
+    assert len(found(index, "keptberry")) == 1
     index.read(logs_in(home))
     assert b"keptberry" in path.read_bytes() and b"keptberrx" not in path.read_bytes()
 
 
 def test_a_change_does_not_wait_for_a_search_to_end(home, secret, impatient, monkeypatch):
     index, execute = indexed(home), sqlite3.connect
-    monkeypatch.setattr(store, "_PASSAGES_AT_ONCE", 1)
+    monkeypatch.setattr(store, "_LOGS_AT_ONCE", 1)
     queries, outcomes = [], []
 
     def between_queries(statement):
-        if "rowid >" in statement:
+        if "WHERE log IN" in statement:
             queries.append(statement)
             if len(queries) == 2:
                 secret.unlink()
@@ -221,5 +230,5 @@ def test_a_change_does_not_wait_for_a_search_to_end(home, secret, impatient, mon
         return db
 
     monkeypatch.setattr(sqlite3, "connect", traced)
-    assert len(index.search("keptberry")) == 1
+    assert len(found(index, "keptberry")) == 1
     assert (outcomes, index.trouble, files_holding("quince", home)) == ([None], None, [])

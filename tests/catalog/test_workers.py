@@ -16,14 +16,14 @@ from tests.support.systems import WINDOWS
 
 PARENT = """import sys
 from bridge.catalog import workers
-from bridge.catalog.indexing import LogToRead
+from bridge.catalog.indexing import LogToRead, index_all
 from bridge.dsh.layout import Roots
 
 def done(_):
     print(flush=True)
     input()
 
-workers.Workers(Roots(sys.argv[1]), None).run([LogToRead(sys.argv[2], 0, True)], done)
+workers.Workers(Roots(sys.argv[1]), None).run(index_all, [LogToRead(sys.argv[2], 0, True)], done)
 """
 
 

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from bridge.cli import main
 from tests.cli.command import PROGRAM
 from tests.support.disk import dsh_files
-from tests.support.logs import prompt, reply, title, write_session
+from tests.support.logs import output, prompt, reply, title, write_session
 
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\u202e\r"
 
@@ -126,3 +126,24 @@ def test_listing_with_dsh_stopped_imports_nothing_that_only_changes_need(truth, 
     command = [sys.executable, "-X", "importtime", "-m", "bridge", "list", "--home", cli.home]
     loaded = set(subprocess.run(command, capture_output=True, encoding="utf-8").stderr.split())
     assert "sqlite3" in loaded and not loaded & {"aiohttp", "filelock", "psutil", "structlog"}
+
+
+def test_search_takes_phrases_kinds_patterns_and_filters(cli):
+    write_session(cli.home, "said", prompt("The login test is flaky"))
+    write_session(cli.home, "done", prompt("Go"), output("flaky login: ORD-123456"))
+    write_session(cli.home, "binned", prompt("A flaky login"))
+    cli("delete", "binned", "--yes")
+
+    def ids(*arguments):
+        return cli("search", "--ids", *arguments).stdout.split()
+
+    assert ids("login", "flaky") == ["said", "done"]
+    assert ids("flaky login") == ids("flaky", "--in", " Output, tool") == ["done"]
+    assert ids("--regex", r"ord-\d{6}$") == ["done"]
+    assert ids("flaky", "--newer-than", "1d") == []
+    assert ids("flaky", "--after", "2025-12-31", "--in", "prompts") == ["said"]
+    _, *rows = (line.split() for line in cli("search", "flaky login").stdout.splitlines())
+    assert rows[0][:8] == ["binned", "A", "flaky", "login", "in", "the", "bin", "prompt"]
+    assert rows[1][:3] == ["done", "Go", "output"]
+    assert cli.refusal("search", "--regex", "(") == "search/bad-pattern"
+    assert "They are: prompts" in cli("search", "x", "--in", "logs", status=2).stderr

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.log.conversation import vector
 from bridge.log.mentions import Mentions, named_in
+from bridge.log.shapes import vector
 from tests.support.logs import event, line, reply
 
 DIGEST = hashlib.sha256(b"blob").hexdigest()

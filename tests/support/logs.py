@@ -34,6 +34,21 @@ def reply(text):
     return event("assistant/message", message={"content": [{"type": "text", "text": text}]})
 
 
+def thinking(text):
+    return event("assistant/message", message={"content": [{"type": "reasoning", "text": text}]})
+
+
+def call(tool, call_id="call-1", **arguments):
+    return event("tool/call", callId=call_id, name=tool, arguments=json.dumps(arguments))
+
+
+def output(text, call_id="call-1", *blocks, failed=False):
+    message = {"source": {"kind": "tool", "callId": call_id}, "isError": failed}
+    return event(
+        "tool/result", message=message | {"content": [{"type": "text", "text": text}, *blocks]}
+    )
+
+
 def title(text):
     return event("session/title", title=text)
 

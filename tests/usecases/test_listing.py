@@ -57,7 +57,7 @@ async def test_a_query_is_plain_text_in_any_letter_case(home, service, query, ma
     text = 'Maße, Straße: 修复登录 "100%" a*b x_y this and that ПРИВЕТ hello'
     write_session(home, "s", prompt("start"), reply(text), reply("goodbye"))
     write_session(home, "t", prompt("axb 100 xzy"))
-    found = (await service.call("search", query=query))["items"]
+    found = (await service.call("list", query=query, fullText=True))["items"]
     assert [(row["sessionId"], row["match"]["text"]) for row in found] == [("s", matched)] * bool(
         matched
     )

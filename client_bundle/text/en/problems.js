@@ -3,6 +3,7 @@ export default {
   'page/timeout': 'No answer came within {seconds} seconds, so it is not known whether this finished. Trying again is safe.',
   'page/unreachable': 'DSH could not be reached, so it is not known whether this finished. Trying again is safe.',
   'request/invalid': 'The request is not valid: {reason}',
+  'search/bad-pattern': 'The regular expression is not valid: {reason}',
   'request/unauthorized': 'The service did not accept this page. Reload it, or restart DSH.',
   'request/forbidden': 'Requests with this {header} header are not accepted.',
   'request/unknown-method': 'The service does not know this request. Reload the page.',

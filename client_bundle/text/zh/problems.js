@@ -3,6 +3,7 @@ export default {
   'page/timeout': '{seconds} 秒内没有收到响应，无法确定操作是否完成。可以放心重试。',
   'page/unreachable': '无法连接 DSH，无法确定操作是否完成。可以放心重试。',
   'request/invalid': '请求无效：{reason}',
+  'search/bad-pattern': '正则表达式无效：{reason}',
   'request/unauthorized': '服务拒绝了此页面的请求。请刷新页面或重启 DSH。',
   'request/forbidden': '不接受带有此 {header} 请求头的请求。',
   'request/unknown-method': '服务无法识别此请求，请刷新页面。',

@@ -1,0 +1,1 @@
+"""What a query means, and where it matches a text."""
