@@ -12,8 +12,8 @@ async def check_against_truth(service, truth):
         for key, each in truth["sessions"].items()
     }
     for needle in truth["needles"]:
-        hits = (await service.call("search", query=needle["text"]))["items"]
-        expected = needle["sessions"] if needle["place"] in ("human", "assistant") else []
+        hits = (await service.call("search", query=needle["text"], wait=True))["items"]
+        expected = needle["sessions"] if needle["place"] != "injected" else []
         assert sorted(row["sessionId"] for row in hits) == sorted(expected), needle
     await service.call("setSettings", attachmentGraceHours=0)
     junk = await service.call("scanJunk")

@@ -22,6 +22,8 @@ async def run(report, root, truth):
         "selectAll": {},
         "resolveIds": {"prefixes": [family]},
         "preview": {"sessionId": family},
+        "transcript": {"sessionId": family},
+        "findInSession": {"sessionId": family, "query": "the"},
         "export": {"sessionIds": spare},
         "whichErased": {"sessionIds": spare},
         "previewSettings": {"tidyUp": True},

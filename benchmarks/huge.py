@@ -21,6 +21,8 @@ async def run(report, root, seed, node):
         report.race(
             "`preview`, first page of 1 GB, no index", ours, "baseline preview", theirs, 50, best
         )
+        ours = await tools.median(lambda: service.call("transcript", sessionId=huge), 3)
+        report.race("`transcript`, first page of 1 GB", ours, "baseline preview", theirs, 50, best)
         await check_against_truth(service, truth)
         ours = await tools.median(lambda: service.call("preview", sessionId=huge))
         report.race("`preview`, first page of 1 GB", ours, "baseline preview", theirs, 50, best)

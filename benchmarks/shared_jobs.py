@@ -71,7 +71,7 @@ async def command_line(report, home, situation, target=None):
 
 async def idle(report, host, size):
     """After it has indexed the home from nothing, and shown the first rows."""
-    await host.indexed()
+    await host.call("search", query="quixotic", wait=True)  # which waits for the sieves too
     await host.call("list", limit=100)
     await asyncio.sleep(4)
     service = tools.service_of(host.home)

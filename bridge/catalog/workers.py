@@ -4,9 +4,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -19,6 +19,7 @@ MAX_WORKERS = 4
 COST_OF_A_LOG = 32_000  # opening one takes about as long as decoding this many bytes
 
 _PORTION = 16 << 20  # about a tenth of a second of work
+_STARTING = threading.Lock()
 
 
 class _Sized(Protocol):
@@ -46,14 +47,10 @@ class Workers:
         self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]
     ) -> None:
         """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
-        before = os.environ.get("PYTHONSAFEPATH", "")
-        os.environ["PYTHONSAFEPATH"] = "1"  # or they would import from the current folder
         try:
             self._run(job, logs, done)
         except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
             log.warning("the index's workers ended early", error=error)
-        finally:
-            os.environ["PYTHONSAFEPATH"] = before
 
     def _run(
         self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]
@@ -70,14 +67,30 @@ class Workers:
         portions = (logs[start::step] for start in range(step))
         theirs, ours = context.Pipe(duplex=False)
         self.stop, count = ours.close, min(MAX_WORKERS, os.cpu_count() or 1, step)
-        with theirs, futures.ProcessPoolExecutor(count, context, _start, (theirs,)) as pool, ours:
-            started = (pool.submit(_work, self._roots, job, each) for each in portions)
+        with theirs, ExitStack() as stack:
+            with _safe_path():
+                pool = futures.ProcessPoolExecutor(count, context, _start, (theirs,))
+                stack.enter_context(pool)
+                stack.enter_context(ours)
+                started = [pool.submit(_work, self._roots, job, each) for each in portions]
             for each in futures.as_completed(started):
                 found, reason = each.result()
                 done(found)
                 if reason:
                     return self._database.report(reason)
             pool.shutdown()
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """For processes that are started meanwhile, or they would import from the current folder."""
+    with _STARTING:
+        before = os.environ.get("PYTHONSAFEPATH", "")
+        os.environ["PYTHONSAFEPATH"] = "1"
+        try:
+            yield
+        finally:
+            os.environ["PYTHONSAFEPATH"] = before
 
 
 def _start(lifeline: Any) -> None:

@@ -129,8 +129,8 @@ class Search(Request[Listing]):
 
     Quotes make a phrase, and the `mode` `regex` takes RE2's syntax. Titles, ids and workspaces
     count unless `kinds` are given. A session in the bin has an `entryId`; a `tab` or a `filter`
-    leaves those out. Without `wait` it answers within moments: while `unsearched` sessions are
-    left, ask again, and the search carries on.
+    leaves those out. Without `wait` it answers within a second or so: while `unsearched`
+    sessions are left, ask again, and the search carries on.
     """
 
     query: Annotated[str, Meta(min_length=1, max_length=1000)]

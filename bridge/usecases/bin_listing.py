@@ -33,7 +33,7 @@ async def list_bin(
     search, found = catalog.search_for(query) if query else None, Found({}, 0)
     if search:
         subjects = await catalog.query(lambda: subjects_in_bin(catalog, query, contents.entries))
-        found = await find(catalog, search, subjects, wait=False)
+        found = await find(catalog, search, subjects)
     listing = await catalog.query(
         lambda: _listing(home, catalog, bin, request, contents, search, found)
     )

@@ -1,5 +1,8 @@
 """Which sessions hold a query, in their places or in the bin."""
 
+import math
+import time
+
 from bridge.bin.contents import logs_of
 from bridge.bin.entry import Entry, Member
 from bridge.catalog.catalog import Catalog
@@ -8,13 +11,16 @@ from bridge.dsh.folders import Log
 from bridge.matching.query import Query
 
 
-async def find(catalog: Catalog, search: Search, subjects: dict[str, Subject], wait: bool) -> Found:
-    """Without `wait`, as far as one moment's work gets. The sessions are taken in this order."""
-    if search.query.reaches_logs and (wait or catalog.looks_once):
+async def find(
+    catalog: Catalog, search: Search, subjects: dict[str, Subject], patience: float = 0
+) -> Found:
+    """As far as it gets in so many seconds, or in one moment. It takes them in their order."""
+    if search.query.reaches_logs and (patience == math.inf or catalog.looks_once):
         await catalog.sieve()
+    deadline = time.monotonic() + patience
     while True:
         found = await catalog.query(lambda: search.carry_on(subjects))
-        if not (wait and found.unsearched):
+        if not found.unsearched or time.monotonic() >= deadline:
             return found
 
 

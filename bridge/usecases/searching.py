@@ -1,8 +1,10 @@
 """List, search and select sessions."""
 
+import math
+
 from bridge.bin.contents import Bin
 from bridge.bin.entry import Entry, Member
-from bridge.catalog.catalog import Catalog
+from bridge.catalog.catalog import GLANCE_SECONDS, Catalog
 from bridge.catalog.searching import Finding, Found
 from bridge.contract.browsing import (
     Counts,
@@ -40,7 +42,7 @@ class _Chosen:
         self.found = Found({}, 0)
         self._binned: dict[str, tuple[Entry, Member]] = {}
 
-    async def narrow(self, *, wait: bool, bin: Bin | None = None) -> None:
+    async def narrow(self, patience: float, bin: Bin | None = None) -> None:
         if not self.query:
             return
         catalog, query, selector = self._catalog, self.query, self._selector
@@ -50,7 +52,7 @@ class _Chosen:
             entries = (await catalog.query(bin.contents)).entries
             subjects |= await catalog.query(lambda: subjects_in_bin(catalog, query, entries))
             self._binned = {key_of(n, member): (n, member) for n in entries for member in n.members}
-        self.found = await find(catalog, self._search, subjects, wait)
+        self.found = await find(catalog, self._search, subjects, patience)
         self.keys = list(self.found.hits)
 
     def in_tab(self) -> list[str]:
@@ -109,11 +111,16 @@ def _binned_row(entry: Entry, member: Member, finding: Finding) -> Row:
 
 
 async def list_sessions(
-    home: Home, host: Host, catalog: Catalog, request: List, bin: Bin | None = None
+    home: Home,
+    host: Host,
+    catalog: Catalog,
+    request: List,
+    bin: Bin | None = None,
+    patience: float = 0,
 ) -> Listing:
     overview = await overview_of(home, host, catalog, wait=request.wait)
     chosen = await catalog.query(lambda: _Chosen(catalog, overview, request))
-    await chosen.narrow(wait=request.wait, bin=bin)
+    await chosen.narrow(math.inf if request.wait else patience, bin)
 
     def listing() -> Listing:
         count, keys = len(chosen.keys), chosen.in_tab()
@@ -146,7 +153,9 @@ async def search(home: Home, host: Host, catalog: Catalog, bin: Bin, request: Se
     )
     is_narrowed = request.tab != "all" or request.filter not in (None, Filter())
     with_bin = request.include_bin and not is_narrowed
-    return await list_sessions(home, host, catalog, everywhere, bin if with_bin else None)
+    return await list_sessions(
+        home, host, catalog, everywhere, bin if with_bin else None, GLANCE_SECONDS
+    )
 
 
 async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAll) -> Selection:
@@ -155,7 +164,7 @@ async def select_all(home: Home, host: Host, catalog: Catalog, request: SelectAl
     sessions, among = chosen.sessions, request.among
     if among is not None:  # the others need not be searched
         chosen.keys = sessions.at_or_above(among, chosen.keys)
-    await chosen.narrow(wait=True)
+    await chosen.narrow(math.inf)
 
     def selection() -> Selection:
         ids, tops = chosen.in_tab(), sessions.snapshot.tops

@@ -101,7 +101,7 @@ async def test_results_come_as_they_are_found_and_keep_their_order(home, service
     for number in range(5):
         write_session(home, f"s{number}", output("walnut"))
     await service.call("list", wait=True)
-    answers = [await service.call("search", query="walnut") for _ in range(5)]
+    answers = [await service.call("list", query="walnut", mode="words") for _ in range(5)]
     assert [(n["total"], n["unsearched"], n["complete"]) for n in answers] == [
         (found, 5 - found, found == 5) for found in range(1, 6)
     ]
