@@ -1,6 +1,7 @@
 // Our rows in a session's "…" menu: through `contextMenus` where DSH has it, else through the slot.
 import { focus, sidebarRow } from '../dsh/navigation.js'
 import { Fragment, NAME, addSlot, createStore, dsh, h, ui, useStore } from '../dsh/runtime.js'
+import { ignoreSecondClick } from '../parts/double-click.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
 import { t } from '../text/translate.js'
 
@@ -26,6 +27,7 @@ const hasContextMenus = createStore(false)
  * @param {string} sessionId
  */
 function choose(row, sessionId) {
+  ignoreSecondClick() // beneath the menu lie other sessions, and each workspace's "New session"
   focus(sidebarRow(sessionId)) // the menu's button is hidden once the pointer has left the row
   row.act(sessionId)
 }

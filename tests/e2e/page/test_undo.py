@@ -29,7 +29,7 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Call, Say
-from tests.rig.page import session_row
+from tests.rig.page import open_session_menu, session_row
 from tests.support.service import run_job
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -247,6 +247,20 @@ async def test_a_double_click_on_undo_does_one_thing_and_the_tabs_stay_clear(hos
         await button(moved, "Undo").dblclick(delay=60)
         await expect(toast(page, "Restored “Small 0”")).to_be_visible()
         await expect(page.locator(".sb-preview, .sb-dialog, .sb-bar")).to_have_count(0)
+
+
+async def test_a_double_click_in_the_menu_reaches_nothing_beneath_it(host: Host) -> None:
+    await new_sessions(host, *(f"Beneath {n}" for n in range(5)))
+    *_, session = await new_sessions(host, *(f"Above {n}" for n in range(3)))
+    async with open_window(host) as page:
+        await show_session(page, session)
+        menu = await open_session_menu(page, session)
+        await page.evaluate("addEventListener('click', (e) => window.clicks = e.detail)")
+        item = menu.get_by_role("menuitem", name="Move to bin")
+        await item.dblclick(position={"x": 15, "y": 15}, delay=60)
+        assert await page.evaluate("window.clicks") != 2
+        await expect(toast(page, "Moved “Above 2”")).to_be_visible()
+        await expect(page.locator(OPEN_ROW)).to_have_count(0)
 
 
 async def test_failed_restores_speak_of_titles(host: Host) -> None:
