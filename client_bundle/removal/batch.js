@@ -1,6 +1,6 @@
 // Acting on many sessions: the question, the job's progress, and what came of it.
 /** @import { Store } from '../../types/client.js' */
-import { leaveSession, shownSession } from '../dsh/navigation.js'
+import { leaveSession, shownSession, wayBackTo } from '../dsh/navigation.js'
 import { createStore, h, ui, useStore } from '../dsh/runtime.js'
 import { Progress } from '../parts/basics.js'
 import { Dialog } from '../parts/dialog.js'
@@ -33,14 +33,29 @@ export function askToRemove(action, sessionIds, onStart) {
 /** Run a job that needs no question, to its end. @param {Api.StartBatch} request */
 export function runBatch(request) {
   keepFocusNearby()
-  return startBatch(request).then(({ ended }) => ended, showProblem)
+  const stepBack = stepAside(request)
+  return startBatch(request).then(({ ended }) => ended, showProblem).then(stepBack)
 }
 
 /** @param {Api.StartBatch} request */
 async function startBatch(request) {
-  // Archiving the session on screen would make DSH close the console.
-  if (request.action === 'archive' && request.sessionIds.includes(shownSession()?.id ?? '')) leaveSession()
   return { ended: follow(request, (await call('startBatch', request)).jobId) }
+}
+
+/**
+ * Archiving the session on screen would make DSH close the console. So it is left first, and
+ * shown again if it was not archived after all.
+ * @param {Api.StartBatch} request
+ */
+function stepAside({ action, sessionIds }) {
+  const sessionId = shownSession()?.id
+  if (action !== 'archive' || !sessionId || !sessionIds.includes(sessionId)) return
+  const reopen = wayBackTo(sessionId)
+  leaveSession()
+  return async () => {
+    const { exists, archived } = await call('probe', { sessionId }).catch(() => ({ exists: true, archived: false }))
+    if (exists && !archived && !shownSession()) reopen()
+  }
 }
 
 /**

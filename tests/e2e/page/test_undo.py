@@ -16,6 +16,7 @@ from tests.e2e.page.steps import (
     eventually,
     in_module,
     is_stored,
+    keep_busy,
     new_sessions,
     open_console,
     open_window,
@@ -136,6 +137,28 @@ async def test_undo_leaves_the_console_or_another_session_on_screen(host: Host) 
         await undo(page)
         await expect(session_row(page, session)).to_have_attribute("aria-selected", "false")
         await expect(page.get_by_text("About Moved on to")).to_be_visible()
+
+
+async def test_a_session_that_could_not_be_archived_stays_open(host: Host) -> None:
+    (session,) = await new_sessions(host, "Still at it")
+    await keep_busy(host, session)
+    async with open_window(host) as page:
+        await show_session(page, session)
+        await open_console(page)
+        await search(page, "Still at it")
+        async with page.expect_response(f"{METHODS}probe"):
+            await row_action(page, session, "Archive")
+        await expect(dialog(page)).to_contain_text("still working")
+        await button(dialog(page), "Cancel").click()
+        await in_module(page, "dsh/runtime.js", "module.dsh.layout.selectPanel(null)")
+        await expect(session_row(page, session)).to_have_attribute("aria-selected", "true")
+
+        await open_console(page)
+        await search(page, "Still at it")
+        await row_action(page, session, "Archive")
+        await button(dialog(page), "Stop and retry").click()
+        await expect(toast(page, "Archived 1 session")).to_be_visible()
+        await expect(row(page, session)).to_contain_text("Archived")
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "a drag", "a reload"])
