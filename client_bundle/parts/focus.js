@@ -4,13 +4,14 @@ import { focus } from '../dsh/navigation.js'
 const SIDEBAR_ROWS = '[data-row-key]'
 const CONSOLE_ROWS = '.sb-row-main'
 const CONSOLE_TAB = '.sb-console [role="tab"][aria-selected="true"]'
+const TOAST = '[role="alert"]'
 
 let stopWatching = () => {}
 
 /** Call it as a removal is asked for. It lasts until the focus is rescued, or the user moves it. */
 export function keepFocusNearby() {
   const origin = document.activeElement
-  if (!origin?.closest(`${SIDEBAR_ROWS}, .sb-console`)) return
+  if (!origin?.closest(`${SIDEBAR_ROWS}, ${TOAST}, .sb-console`)) return
   const kind = origin.closest('.sb-console') ? CONSOLE_ROWS : SIDEBAR_ROWS
   const rows = () => [...document.querySelectorAll(kind)]
   const row = origin.closest('.sb-row')?.querySelector(CONSOLE_ROWS) ?? origin.closest(SIDEBAR_ROWS)

@@ -343,3 +343,6 @@ async def test_the_focus_goes_to_the_next_row(host: Host) -> None:
         await expect(row(page, last).locator(".sb-row-main")).to_be_focused()
         await button(row(page, last), "Move to bin").press("Enter")
         await expect(tab(page, "All")).to_be_focused()
+        await button(toast(page, "Moved “Keys 0”"), "Undo").press("Enter")
+        await expect(row(page, last)).to_be_visible()
+        await expect(tab(page, "All")).to_be_focused()
