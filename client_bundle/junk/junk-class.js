@@ -1,7 +1,8 @@
 // One class of junk, with its findings and their ticks.
 import { h, ui, useId, useState } from '../dsh/runtime.js'
 import { IconButton, box, longList, span, twoLines } from '../parts/basics.js'
-import { joinFacts, moment, size } from '../text/format.js'
+import { nameOfId } from '../parts/names.js'
+import { joinFacts, moment, nameOf, size } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
 import { Thumbnail } from './thumbnail.js'
 
@@ -21,7 +22,7 @@ export function chosenAmong(findings, ticks) {
 }
 
 /** @param {Api.Finding} finding */
-export const uploadName = ({ name, mediaType, reason }) => name ?? (reason === 'unfinished-upload'
+const uploadName = ({ name, mediaType, reason }) => name ?? (reason === 'unfinished-upload'
   ? t(`reason.${reason}`)
   : t(mediaType?.startsWith('image/') ? 'junk.image' : 'junk.file'))
 
@@ -30,10 +31,24 @@ const describeUpload = (finding) => span('upload',
   finding.hasPicture && h(Thumbnail, { key: finding.id, digest: finding.id }),
   twoLines(uploadName(finding), joinFacts(size(finding.bytes), finding.storedAt && moment(finding.storedAt), finding.mediaType)))
 
-/** @param {Api.Finding} finding */
-const describe = ({ id, title, firstPrompt, reason, bytes, uploadBytes = 0 }) => twoLines(
-  title || firstPrompt || id,
-  joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes + uploadBytes), title && firstPrompt))
+/**
+ * An id or a path only for what has no other name.
+ * @param {string} junkClass
+ * @param {Api.Finding} finding
+ */
+export function findingName(junkClass, finding) {
+  if (junkClass === 'attachments') return uploadName(finding)
+  if (junkClass === 'dangling') return nameOfId(finding.id)
+  if (junkClass === 'orphans') return nameOf(finding)
+  return finding.title || finding.firstPrompt || finding.id
+}
+
+/** @type {(junkClass: string, finding: Api.Finding) => View} */
+function describe(junkClass, finding) {
+  const { title, firstPrompt, reason, bytes, uploadBytes = 0 } = finding
+  return twoLines(findingName(junkClass, finding),
+    joinFacts(tOr(`reason.${reason}`, reason), bytes > 0 && size(bytes + uploadBytes), title && firstPrompt))
+}
 
 /**
  * @param {object} props
@@ -55,10 +70,10 @@ export function JunkClass({ name, findings, chosen, scanning, blocked, onTicks }
   const count = some ? t('junk.someOf', { some: chosen.length, n: findings.length }) : t('junk.count', { n: findings.length })
 
   const item = (/** @type {Api.Finding} */ finding) => finding.follows
-    ? box('follower', describe(finding))
+    ? box('follower', describe(name, finding))
     : h(ui.Checkbox, {
       className: 'sb-tick',
-      label: name === 'attachments' ? describeUpload(finding) : describe(finding),
+      label: name === 'attachments' ? describeUpload(finding) : describe(name, finding),
       checked: ticked.has(finding.id),
       onChange(checked) {
         if (checked) ticked.add(finding.id)

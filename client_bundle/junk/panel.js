@@ -9,7 +9,7 @@ import { asProblem, call } from '../service/call.js'
 import { joinFacts, size } from '../text/format.js'
 import { explain, t } from '../text/translate.js'
 import { openDiagnosis } from './diagnosis.js'
-import { JunkClass, chosenAmong, totalBytes, uploadName } from './junk-class.js'
+import { JunkClass, chosenAmong, findingName, totalBytes } from './junk-class.js'
 
 /** @typedef {Api.Junk['defaults'][number]} JunkName */
 /** @typedef {import('./junk-class.js').Ticks} Ticks */
@@ -23,7 +23,7 @@ const CLASSES = [
 /** After these, nobody knows how far the cleaning got. */
 const NO_ANSWER = ['service/unavailable', 'page/unreachable', 'page/timeout']
 
-/** @typedef {{ result: Api.Cleaned, names: Map<string, string> }} Done `names` are the uploads', by id. */
+/** @typedef {{ result: Api.Cleaned, names: Map<string, string> }} Done `names` are by id. */
 
 export const openJunkPanel = () => void openDialog(JunkPanel, {})
 
@@ -53,12 +53,13 @@ function Scan({ onCleaned, close }) {
 
   async function clean() {
     setUnanswered(false)
+    const names = new Map(classes.flatMap((entry) => entry.chosen.map((each) => [each.id, findingName(entry.name, each)])))
     try {
       const result = await call('cleanupJunk', {
         ...Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.length > 0])),
         onlyIn: Object.fromEntries(classes.map((entry) => [entry.name, entry.chosen.map(({ id }) => id)])),
       })
-      onCleaned({ result, names: new Map(junk?.attachments.map((each) => [each.id, uploadName(each)])) })
+      onCleaned({ result, names })
     } catch (error) {
       setUnanswered(NO_ANSWER.includes(asProblem(error).code))
       throw error

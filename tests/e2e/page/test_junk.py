@@ -102,7 +102,7 @@ async def test_only_what_is_ticked_is_cleaned(own_small: tuple[Host, Json]) -> N
 async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> None:
     host, _ = own_small
     (dead,) = await new_sessions(host, "Removed by hand")
-    failure = {"junkClass": "ghosts", "id": "x", "code": "junk/changed", "message": ""}
+    failure = {"junkClass": "dangling", "id": dead, "code": "junk/changed", "message": ""}
     halfway = {"complete": False, "attachments": [], "progress": {"done": 1, "total": 4}}
     async with open_window(host) as page:
         await expect(session_row(page, dead)).to_be_visible()
@@ -110,6 +110,8 @@ async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> 
         await page.route(f"{METHODS}scanJunk", amend(lambda value: value.update(halfway)))
         await button(page, "Clean invalid sessions").click()
         await expect(junk_class(page, "Dead rows")).to_contain_text("1 item")
+        await junk_class(page, "Dead rows").get_by_role("button").click()
+        await expect(junk_class(page, "Dead rows")).to_contain_text("Removed by hand")
         await expect(junk_class(page, "Unused attachments")).to_contain_text("25%")
         halfway.clear()
         await expect(dialog(page).get_by_role("progressbar")).to_have_count(0)
@@ -118,7 +120,7 @@ async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> 
         await page.route(f"{METHODS}cleanupJunk", fail)
         await dialog(page).get_by_role("button", name="Clean ").click()
         await expect(dialog(page)).to_contain_text("1 item could not be cleaned")
-        await expect(dialog(page)).to_contain_text("It has changed since the scan")
+        await expect(dialog(page)).to_contain_text("Removed by handIt has changed since the scan")
         await expect(session_row(page, dead)).to_have_count(0)
 
 
