@@ -27,7 +27,7 @@ export default {
   'junk.orphans': 'Orphaned subagent sessions and side conversations',
   'junk.orphans.about': 'Their parent is gone. Cleaning deletes their conversations for good.',
   'junk.attachments': 'Unused attachments',
-  'junk.attachments.about': 'Uploads that no session or bin refers to. Cleaning deletes them for good.',
+  'junk.attachments.about': 'Uploads that no session or bin refers to. Recent ones are not listed; Settings says for how long. Cleaning deletes them for good.',
   'junk.imageCache': 'Image cache',
   'junk.imageCache.about': 'Copies of images made for the model. DSH makes them again when needed.',
   'junk.legacyCache': 'Old cache file',

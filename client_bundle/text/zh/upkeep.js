@@ -27,7 +27,7 @@ export default {
   'junk.orphans': '孤立的子智能体会话和侧边对话',
   'junk.orphans.about': '所属会话已不存在。清理会永久删除其中的对话。',
   'junk.attachments': '未使用的附件',
-  'junk.attachments.about': '没有任何会话或回收站引用的上传文件。清理会将其永久删除。',
+  'junk.attachments.about': '没有任何会话或回收站引用的上传文件。最近上传的暂不列出，时长见设置。清理会将其永久删除。',
   'junk.imageCache': '图片缓存',
   'junk.imageCache.about': '为模型生成的图片副本，需要时 DSH 会重新生成。',
   'junk.legacyCache': '旧版缓存文件',

@@ -124,6 +124,12 @@ async def test_progress_dead_rows_and_failures(own_small: tuple[Host, Json]) -> 
         await expect(session_row(page, dead)).to_have_count(0)
 
 
+async def test_a_recent_upload_that_is_left_out_is_explained(small: tuple[Host, Json]) -> None:
+    async with open_window(small[0]) as page:
+        await button(page, "Clean invalid sessions").click()
+        await expect(junk_class(page, "Unused attachments")).to_contain_text("Recent ones are not")
+
+
 async def test_usage_leads_to_unused_uploads_and_orphans(own_small: tuple[Host, Json]) -> None:
     host, _ = own_small
     store_file(host.home, b"%PDF" * 500_000, ["Q3 &amp; more.pdf"])
