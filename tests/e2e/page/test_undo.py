@@ -333,6 +333,7 @@ async def test_the_focus_goes_to_the_next_row(host: Host) -> None:
         await open_console(page)
         await search(page, "Keys")
         await expect(rows(page)).to_have_count(3)
+        await page.keyboard.press("Tab")  # after the mouse, a scripted focus shows no actions
         await row(page, second).locator(".sb-row-main").focus()
         await button(row(page, second), "Delete permanently…").press("Enter")
         await expect(button(dialog(page), "Delete permanently")).to_be_enabled()
