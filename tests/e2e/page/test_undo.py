@@ -16,6 +16,7 @@ from tests.e2e.page.steps import (
     eventually,
     in_module,
     is_stored,
+    keep_busy,
     new_sessions,
     open_console,
     open_window,
@@ -29,7 +30,7 @@ from tests.e2e.page.steps import (
 )
 from tests.rig.host import Host
 from tests.rig.model import Call, Say
-from tests.rig.page import session_row
+from tests.rig.page import open_session_menu, session_row
 from tests.support.service import run_job
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -136,6 +137,28 @@ async def test_undo_leaves_the_console_or_another_session_on_screen(host: Host) 
         await undo(page)
         await expect(session_row(page, session)).to_have_attribute("aria-selected", "false")
         await expect(page.get_by_text("About Moved on to")).to_be_visible()
+
+
+async def test_a_session_that_could_not_be_archived_stays_open(host: Host) -> None:
+    (session,) = await new_sessions(host, "Still at it")
+    await keep_busy(host, session)
+    async with open_window(host) as page:
+        await show_session(page, session)
+        await open_console(page)
+        await search(page, "Still at it")
+        async with page.expect_response(f"{METHODS}probe"):
+            await row_action(page, session, "Archive")
+        await expect(dialog(page)).to_contain_text("still working")
+        await button(dialog(page), "Cancel").click()
+        await in_module(page, "dsh/runtime.js", "module.dsh.layout.selectPanel(null)")
+        await expect(session_row(page, session)).to_have_attribute("aria-selected", "true")
+
+        await open_console(page)
+        await search(page, "Still at it")
+        await row_action(page, session, "Archive")
+        await button(dialog(page), "Stop and retry").click()
+        await expect(toast(page, "Archived 1 session")).to_be_visible()
+        await expect(row(page, session)).to_contain_text("Archived")
 
 
 @pytest.mark.parametrize("meanwhile", ["nothing", "a drag", "a reload"])
@@ -249,6 +272,20 @@ async def test_a_double_click_on_undo_does_one_thing_and_the_tabs_stay_clear(hos
         await expect(page.locator(".sb-preview, .sb-dialog, .sb-bar")).to_have_count(0)
 
 
+async def test_a_double_click_in_the_menu_reaches_nothing_beneath_it(host: Host) -> None:
+    await new_sessions(host, *(f"Beneath {n}" for n in range(5)))
+    *_, session = await new_sessions(host, *(f"Above {n}" for n in range(3)))
+    async with open_window(host) as page:
+        await show_session(page, session)
+        menu = await open_session_menu(page, session)
+        await page.evaluate("addEventListener('click', (e) => window.clicks = e.detail)")
+        item = menu.get_by_role("menuitem", name="Move to bin")
+        await item.dblclick(position={"x": 15, "y": 15}, delay=60)
+        assert await page.evaluate("window.clicks") != 2
+        await expect(toast(page, "Moved “Above 2”")).to_be_visible()
+        await expect(page.locator(OPEN_ROW)).to_have_count(0)
+
+
 async def test_failed_restores_speak_of_titles(host: Host) -> None:
     parent, late = await new_sessions(host, "The parent", "Too late")
     child = await add_subagent(host, parent, "The child")
@@ -296,6 +333,7 @@ async def test_the_focus_goes_to_the_next_row(host: Host) -> None:
         await open_console(page)
         await search(page, "Keys")
         await expect(rows(page)).to_have_count(3)
+        await page.keyboard.press("Tab")  # after the mouse, a scripted focus shows no actions
         await row(page, second).locator(".sb-row-main").focus()
         await button(row(page, second), "Delete permanently…").press("Enter")
         await expect(button(dialog(page), "Delete permanently")).to_be_enabled()
@@ -305,4 +343,7 @@ async def test_the_focus_goes_to_the_next_row(host: Host) -> None:
         await button(row(page, third), "Move to bin").press("Enter")
         await expect(row(page, last).locator(".sb-row-main")).to_be_focused()
         await button(row(page, last), "Move to bin").press("Enter")
+        await expect(tab(page, "All")).to_be_focused()
+        await button(toast(page, "Moved “Keys 0”"), "Undo").press("Enter")
+        await expect(row(page, last)).to_be_visible()
         await expect(tab(page, "All")).to_be_focused()
