@@ -40,7 +40,7 @@ class Index:
         self._workers = Workers(home.roots, self._database)
         self._sievers = Workers(home.roots, self._database)
         self._reading, self._sieving = threading.Lock(), threading.Lock()
-        self._stopping = False
+        self._stopping, self._can_sieve = False, True
         self._sessions, self._bin = f"{home.sessions}{os.sep}", f"{home.bin}{os.sep}"
         self._unerased: set[str] = set()  # names of folders that have rows to erase
         self.failed: set[str] = set()  # logs that are no backlog, since their last read failed
@@ -56,7 +56,7 @@ class Index:
         return self._database.trouble
 
     def stop(self) -> None:
-        self._stopping = True
+        self._stopping, self._can_sieve = True, False
         self._workers.stop()
         self._sievers.stop()
 
@@ -218,8 +218,10 @@ class Index:
                 if facts.row and section.end != facts.size and self._is_ours(path):
                     start = section.end if _is_final(section, facts.size) else section.start
                     logs.append(LogToSieve(path, facts.size - start, start, facts))
-            if cost_of(logs) > UNSIEVED and not self.trouble and not self._stopping:
-                self._sievers.run(sieve_logs, logs, lambda _: None)
+            if cost_of(logs) > UNSIEVED and self._can_sieve and not self.trouble:
+                self._can_sieve = False  # for good if they fail, or each request would start more
+                has_run = self._sievers.run(sieve_logs, logs, lambda _: None)
+                self._can_sieve = has_run and not self._stopping
 
     def messages(self, path: str, offset: int, limit: int) -> list[Message]:
         if (facts := self.facts.get(path)) and facts.row:

@@ -45,12 +45,14 @@ class Workers:
 
     def run(
         self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]
-    ) -> None:
-        """Blocks. If they cannot start, die or cannot write, the rest is left to the caller."""
+    ) -> bool:
+        """Blocks. False if they die or never start. If they cannot write, they stop early."""
         try:
             self._run(job, logs, done)
         except (futures.BrokenExecutor, OSError, NotImplementedError) as error:
             log.warning("the index's workers ended early", error=error)
+            return False
+        return True
 
     def _run(
         self, job: _Job[_Log, _Found], logs: list[_Log], done: Callable[[_Found], None]

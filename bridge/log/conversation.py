@@ -7,8 +7,8 @@ import msgspec
 from bridge.contract.reading import Message
 from bridge.disk.decoding import BAD_JSON
 from bridge.log.frames import LongLine, Unreadable
-from bridge.log.prompts import ANSWERS, HOLDERS, prompt_in
-from bridge.log.shapes import Block, Data, Shape, may_be, parse, starts_of, text_of, vector
+from bridge.log.prompts import HOLDERS, may_be_a_reply, prompt_in
+from bridge.log.shapes import Block, Data, Shape, may_be, parse, starts_of, text_of
 
 MAX_TITLE = 500
 MAX_FIRST_PROMPT = 2000
@@ -46,10 +46,9 @@ class Conversation:
         if isinstance(batch, LongLine) and may_be(batch, _WANTED):
             raise Unreadable("over-limit")
         messages = []
-        has_answers = vector.find(batch, ANSWERS) >= 0
         for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
             self._lines_left -= 1
-            if may_be(line, _WANTED) or (has_answers and ANSWERS in line):
+            if may_be(line, _WANTED) or may_be_a_reply(line):
                 try:
                     if message := self._take(parse(line)):
                         messages.append(message)

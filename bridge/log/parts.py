@@ -9,7 +9,7 @@ import msgspec
 from bridge.contract.reading import Attached, Call, Part
 from bridge.disk.decoding import BAD_JSON, decode
 from bridge.log.frames import LongLine
-from bridge.log.prompts import HOLDERS, prompt_in, result_blocks
+from bridge.log.prompts import HOLDERS, prompt_in, reply_in, result_blocks
 from bridge.log.shapes import Block, Data, Detail, Shape, may_be, parse, starts_of, text_of
 
 _NESTED_CALLS = ("tool/ptc-dispatch", "tool/code-dispatch")  # made by a program of the agent's
@@ -64,13 +64,13 @@ def _parts_of(event: Shape, owner: str | None) -> Iterator[Part]:
             )
     elif event.type == "subagent/catalog":
         yield Part("subagent", data.label or "", time, subagent_id=data.child_id)
-    elif event.type == "tool/result" and isinstance(event.surface_op, dict):
-        pass  # a shortened copy, for the model, of an earlier result
-    else:
-        if event.type == "tool/result":
-            yield _output(data, time)
-        if prompt := prompt_in(event, owner):
-            yield Part("prompts", prompt[0], time, attachments=_attached(prompt[1]))
+    elif event.type == "tool/result":
+        if not isinstance(event.surface_op, dict):  # or it shortens an earlier one, for the model
+            yield (output := _output(data, time))
+            if typed := reply_in(output.text):
+                yield Part("prompts", typed, time)
+    elif prompt := prompt_in(event, owner):
+        yield Part("prompts", prompt[0], time, attachments=_attached(prompt[1]))
 
 
 def _call(data: Data, time: int) -> Part:

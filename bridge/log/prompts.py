@@ -1,5 +1,7 @@
 """What a person typed, whichever event holds it."""
 
+import re
+
 import msgspec
 
 from bridge.disk.decoding import BAD_JSON, decode
@@ -9,12 +11,15 @@ HOLDERS = (
     *("user/message", "steering/message", "command/run", "goal/change"),
     *("feedback/record", "feedback/message-put"),
 )
-ANSWERS = b'"text":"{\\"answers\\":['  # marks the one tool result that can hold a person's words
 
 _PEOPLE = ("user", "im")  # the second is a chat app
 _GUIDANCE = b'"Your parent agent id is '
 # `/plan` sends its words on as a message, and a menu sends `/permission`.
 _NOT_WORDS = ("plan", "permission")
+_PLAN_FEEDBACK = "Error: The user chose to keep planning; their feedback: "
+_REPLY = re.compile(rb'"text":"(?:\{\\"answers\\":|%b)' % _PLAN_FEEDBACK.encode())
+_BEFORE_THE_TEXT = 1024
+_RESULT = b'{"type":"tool/result"'
 _GOAL_CONTROLS = (["clear"], ["pause"], ["resume"])
 
 
@@ -27,6 +32,11 @@ class _Answers(msgspec.Struct):
 
 
 _ANSWERS = msgspec.json.Decoder(_Answers)
+
+
+def may_be_a_reply(line: bytes) -> bool:
+    """The few tool results that hold a person's words show it at their start."""
+    return line.startswith(_RESULT) and bool(_REPLY.search(line, 0, _BEFORE_THE_TEXT))
 
 
 def prompt_in(event: Shape, owner: str | None) -> tuple[str, list[Block]] | None:
@@ -61,7 +71,7 @@ def _typed_beside_the_chat(event: Shape, data: Data) -> str:
         case "feedback/message-put" if data.item:
             return data.item.note
         case "user/message" | "tool/result":
-            return _own_answers(text_of(result_blocks(data)))
+            return reply_in(text_of(result_blocks(data)))
     return ""
 
 
@@ -71,8 +81,10 @@ def _command(name: str, args: str) -> str:
     return "" if not words or name in _NOT_WORDS or is_goal_control else f"/{name} {args}"
 
 
-def _own_answers(result: str) -> str:
-    """To the agent's questions, as against the options that it offered."""
+def reply_in(result: str) -> str:
+    """A person's own words to the agent's question or plan, and not the options that it gave."""
+    if result.startswith(_PLAN_FEEDBACK):
+        return result.removeprefix(_PLAN_FEEDBACK)
     if not result.startswith(('{"answers":', '{"kind":"answer_to_pending_question"')):
         return ""
     try:

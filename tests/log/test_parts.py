@@ -34,6 +34,7 @@ def read(*events):
         (prompt("From a phone", source="im"), "From a phone"),
         (prompt(compact(LATE), source="user-question-reply"), "mine"),
         (output(compact(ANSWERS)), "mine"),
+        (output("Error: The user chose to keep planning; their feedback: Less"), "Less"),
         *(
             (event("command/run", name=name, args=args), None)
             for name, args in [
