@@ -325,6 +325,7 @@ declare namespace Api {
     logs: number
     attachments: number
     caches: number
+    shared: number
   }
   interface DiskUsage {
     total: number

@@ -189,6 +189,8 @@ class Export(Request[Exported]):
 
 
 class WorkspaceUsage(Model):
+    """`shared` is the part of `attachments` that deleting no one session would free."""
+
     workspace_id: str
     title: str | None
     orphaned: bool = False
@@ -196,6 +198,7 @@ class WorkspaceUsage(Model):
     logs: int = 0
     attachments: int = 0
     caches: int = 0
+    shared: int = 0
 
 
 PlaceKind = Literal["caches", "index", "setAside", "other"]

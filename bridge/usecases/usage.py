@@ -73,8 +73,12 @@ def _workspaces(
         share.sessions += not snapshot.owner_of(session_id)
         share.logs += folder.bytes
         share.caches += records.get(f"{session_id}.json", 0)
-        for log in folder.logs:
-            share.attachments += sum(uncounted.pop(n, 0) for n in uploads.of_log.get(log.path, ()))
+        used = (digest for log in folder.logs for digest in uploads.of_log.get(log.path, ()))
+        counted = sum(uncounted.pop(digest, 0) for digest in used)
+        is_head = session_id not in snapshot.tops
+        own = sessions.size_of(session_id) - snapshot.family_bytes[session_id] if is_head else 0
+        share.attachments += counted
+        share.shared += counted - own
     return sorted(shares.values(), key=lambda each: -each.logs - each.attachments - each.caches)
 
 

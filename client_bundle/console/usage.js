@@ -4,7 +4,7 @@ import { openJunkPanel } from '../junk/panel.js'
 import { Waiting, box, longList, span } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
 import { Pending } from '../parts/problems.js'
-import { followersText, nameOf, size } from '../text/format.js'
+import { followersText, joinFacts, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { changeView } from './view.js'
 
@@ -80,7 +80,9 @@ export function Usage({ show }) {
         heading: t('usage.byWorkspace'),
         bars: usage.workspaces.map((workspace) => ({
           name: workspace.title ?? t(workspace.orphaned ? 'junk.orphans' : 'ungrouped'),
-          note: workspace.sessions > 0 && t('count.sessions', { n: workspace.sessions }),
+          note: joinFacts(
+            workspace.sessions > 0 && t('count.sessions', { n: workspace.sessions }),
+            workspace.shared > 0 && t('usage.shared', { size: size(workspace.shared) })),
           parts: workspace,
           onClick: workspace.orphaned ? openJunkPanel : () => show({ workspaceId: workspace.workspaceId }),
         })),

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from tests.support.logs import prompt, write_session
+from tests.support.logs import prompt, write_image, write_session
 
 KINDS = "logs", "attachments", "caches", "bin", "index", "setAside", "other"
 
@@ -50,3 +50,12 @@ async def test_orphans_are_not_among_the_ungrouped(home, service):
         True: (0, orphan),
         False: (1, loose),
     }
+
+
+async def test_a_workspace_says_how_much_of_it_is_in_no_row(home, service):
+    (_, both), (_, own) = write_image(home, b"x" * 700), write_image(home, b"y" * 50)
+    write_session(home, "one", prompt("Look", both))
+    write_session(home, "two", prompt("Look", both))
+    write_session(home, "child", prompt("Look", own), owner="two")
+    (share,) = (await service.call("usage", wait=True))["workspaces"]
+    assert (share["attachments"], share["shared"]) == (750, 700)

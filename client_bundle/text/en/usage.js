@@ -8,6 +8,7 @@ export default {
   'usage.index.about': 'It makes search quick. A deleted session’s text leaves it.',
   'usage.setAside.about': 'Damaged logs that were moved out of DSH’s way. They stay until you remove them.',
   'usage.other.about': 'The rest of DSH’s folder: its settings and plugins, and this plugin’s own files. The reserve lets you delete even on a full disk.',
+  'usage.shared': '{size} in uploads that several sessions share',
   'usage.small': 'Small files',
   'usage.inUse': 'In use',
   'usage.unused': 'In no session',
