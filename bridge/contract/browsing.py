@@ -179,6 +179,8 @@ class ResolveIds(Request[Resolved]):
 
 
 class WorkspaceUsage(Model):
+    """`shared` is the part of `attachments` that deleting no one session would free."""
+
     workspace_id: str
     title: str | None
     orphaned: bool = False
@@ -186,6 +188,7 @@ class WorkspaceUsage(Model):
     logs: int = 0
     attachments: int = 0
     caches: int = 0
+    shared: int = 0
 
 
 PlaceKind = Literal["caches", "index", "setAside", "other"]
