@@ -394,11 +394,16 @@ declare namespace Api {
     later: string | null
   }
   interface Export {
-    sessionIds: Array<string>
+    sessionIds?: Array<string>
+    entryIds?: Array<string>
+    format?: "html" | "md"
+    full?: boolean
   }
   interface Exported {
     name: string
-    markdown: string
+    markdown: string | null
+    html: string | null
+    warnings: Array<Notice>
   }
   interface Usage {
     wait?: boolean

@@ -132,7 +132,7 @@ def export(run: Run, sessions: tuple[str, ...], output: Path | None) -> None:
     if output:
         output = output / exported.name if output.is_dir() else output
         with output.open("xb") as file:
-            file.write(exported.markdown.encode())
+            file.write((exported.markdown or "").encode())
     run.show(exported, as_text)
 
 

@@ -203,6 +203,16 @@ class ParentMissing(Problem):
     template = "{sessionId} belongs to {parentId}. Restore that session first."
 
 
+class ExportDamaged(Problem):
+    code = "export/damaged"
+    template = "Part of {sessionId} cannot be read. The export says where."
+
+
+class ImageLeftOut(Problem):
+    code = "export/image-left-out"
+    template = "Images that are missing or too large are only named in the export: {count}."
+
+
 class UnreadableEntry(Problem):
     code = "bin/unreadable-entry"
     template = "The bin entry {path} cannot be read, and was left alone: {reason}"

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from bridge.contract.base import Brief, Count, Id, Model, Query, Request
+from bridge.contract.base import Brief, Count, Id, Model, Notice, Query, Request
 
 Role = Literal["user", "assistant"]
 TextKind = Literal["prompts", "answers", "thinking", "tools", "output"]
 Kinds = Annotated[list[TextKind], Meta(min_length=1, max_length=5)]
 Mode = Literal["literal", "words", "regex"]
+Format = Literal["md", "html"]
 Position = Annotated[str, Meta(pattern=r"^[0-9]{1,15}\.[0-9]{1,9}$")]
 
 
@@ -150,11 +151,22 @@ class FindInSession(Request[Hits]):
 
 
 class Exported(Model):
+    """The document is in `markdown` or in `html`, and the other is null."""
+
     name: str
-    markdown: str
+    markdown: str | None
+    html: str | None = None
+    warnings: list[Notice] = []
 
 
 class Export(Request[Exported]):
-    """One Markdown document of these sessions, and a safe file name for it."""
+    """One document of these sessions and bin entries, and a safe file name for it.
 
-    session_ids: Annotated[list[Id], Meta(min_length=1, max_length=10_000)]
+    Either list may be empty, but not both. `full` adds thinking, the calls' arguments and tool
+    output to Markdown. HTML always has them, folded, and is one file with its images.
+    """
+
+    session_ids: Annotated[list[Id], Meta(max_length=10_000)] = []
+    entry_ids: Annotated[list[Id], Meta(max_length=10_000)] = []
+    format: Format = "md"
+    full: bool = False
