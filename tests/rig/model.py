@@ -10,8 +10,8 @@ import asyncio
 import json
 import uuid
 from collections import deque
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,20 +19,26 @@ from aiohttp import web
 
 Json = dict[str, Any]
 
+PIECE = 4  # characters, about a token. DSH logs the pieces too, so words are split in the log
+MOST_PIECES = 200  # a long text comes in longer pieces, to keep the tests quick
+THINKING = "Hmm, let me ponder."
+
 
 @dataclass
 class Say:
-    """The model answers with text and ends the turn."""
+    """The model thinks, answers with text and ends the turn."""
 
     text: str
+    thinking: str = THINKING
 
 
 @dataclass
 class Call:
-    """The model calls one tool."""
+    """The model thinks, and calls one tool."""
 
     tool: str
     arguments: Json = field(default_factory=dict)
+    thinking: str = THINKING
 
 
 @dataclass
@@ -87,7 +93,7 @@ class MockModel:
                     return steps.popleft() if steps else self.fallback
         return self.fallback
 
-    async def _answer(self, request: web.Request) -> web.Response:
+    async def _answer(self, request: web.Request) -> web.StreamResponse:
         body = await request.json()
         self.requests.append(body)
         step = self._next_step(body)
@@ -95,7 +101,15 @@ class MockModel:
             step.reached.set()
             await step.release.wait()
             step = Say("released")
-        return web.Response(text=_event_stream(step), content_type="text/event-stream")
+        thinks = body.get("thinking", {}).get("type") != "disabled"
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+        with suppress(ConnectionError):  # DSH hangs up when a turn is stopped
+            await response.prepare(request)
+            for event in _events(step, thinks=thinks):
+                await response.write(
+                    f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+                )
+        return response
 
 
 def _user_blocks(body: Json, kind: str) -> list[Json]:
@@ -103,19 +117,32 @@ def _user_blocks(body: Json, kind: str) -> list[Json]:
     return [block for message in messages for block in message["content"] if block["type"] == kind]
 
 
-def _event_stream(step: Say | Call) -> str:
-    block: Json
+def _events(step: Say | Call, *, thinks: bool) -> Iterator[Json]:
+    yield {"type": "message_start", "message": {"usage": {"input_tokens": 1, "output_tokens": 1}}}
+    index = 0
+    if thinks and step.thinking:
+        block = {"type": "thinking", "thinking": "", "signature": ""}
+        deltas = _deltas("thinking_delta", "thinking", step.thinking)
+        yield from _block(index, block, [*deltas, {"type": "signature_delta", "signature": "mock"}])
+        index += 1
     if isinstance(step, Say):
-        block, stop = {"type": "text", "text": step.text}, "end_turn"
+        deltas, stop = _deltas("text_delta", "text", step.text), "end_turn"
+        yield from _block(index, {"type": "text", "text": ""}, deltas)
     else:
-        call_id = uuid.uuid4().hex
-        block = {"type": "tool_use", "id": call_id, "name": step.tool, "input": step.arguments}
-        stop = "tool_use"
-    events: list[Json] = [
-        {"type": "message_start", "message": {"usage": {"input_tokens": 1, "output_tokens": 1}}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": stop}},
-        {"type": "message_stop"},
-    ]
-    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        arguments = json.dumps(step.arguments, ensure_ascii=False)
+        deltas, stop = _deltas("input_json_delta", "partial_json", arguments), "tool_use"
+        call = {"type": "tool_use", "id": uuid.uuid4().hex, "name": step.tool, "input": {}}
+        yield from _block(index, call, deltas)
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}}
+    yield {"type": "message_stop"}
+
+
+def _block(index: int, block: Json, deltas: list[Json]) -> Iterator[Json]:
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield from ({"type": "content_block_delta", "index": index, "delta": each} for each in deltas)
+    yield {"type": "content_block_stop", "index": index}
+
+
+def _deltas(kind: str, key: str, text: str) -> list[Json]:
+    size = max(PIECE, len(text) // MOST_PIECES)
+    return [{"type": kind, key: text[n : n + size]} for n in range(0, len(text), size)]

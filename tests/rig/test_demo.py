@@ -32,7 +32,8 @@ def titles(stories: Sequence[Story]) -> Iterator[str]:
     for story in stories:
         if not story.orphaned:
             yield story.title
-        yield from titles([*story.subagents, *story.forks])
+        started = [n.subagent for turn in story.turns for n in turn.steps if n.subagent]
+        yield from titles([*started, *story.subagents, *story.forks])
 
 
 def title_of(row: Json) -> str:

@@ -3,11 +3,12 @@
 import os
 import random
 import uuid
+from functools import partial
 from pathlib import Path
 
 from tests.rig.demo.props import NEVER_SENT, UPLOADS
-from tests.rig.demo.stories import Story, StoryVoice, load_workspaces
-from tests.rig.homes.author import Author
+from tests.rig.demo.stories import Story, load_workspaces
+from tests.rig.demo.teller import Teller
 from tests.rig.homes.blobs import Blob, store_file, store_image, store_request_image
 from tests.rig.homes.files import project_key, write, write_json
 from tests.rig.homes.lineage import start_fork, start_root, start_subagent
@@ -39,12 +40,12 @@ class DemoBuilder:
     def _tell(self, story: Story, log: Log) -> None:
         for turn in story.turns:
             log.time += self.rng.randrange(MINUTE, 4 * MINUTE)
-            author = Author(self.rng, StoryVoice(self.rng, turn))
+            author = Teller(self.rng, turn, partial(self._delegate, log))
             attachment = self.blobs[turn.upload].block if turn.upload else None
-            author.turn(log, "", 2 if turn.run else 1, attach=attachment)
+            author.turn(log, "", len(turn.calls) + 1, attach=attachment)
         author.title(log, story.title, "user", [])
         for child in story.subagents:
-            self._tell(child, start_subagent(self._uuid(), log, child.title))
+            self._delegate(log, child)
         for fork in story.forks:
             self._tell(fork, start_fork(self._session_id(), log))
         if not story.orphaned:
@@ -52,6 +53,11 @@ class DemoBuilder:
             log.save(self.home)
             write_cache(self.home, log)
             self.sessions.append(log.session)
+
+    def _delegate(self, parent: Log, story: Story) -> str:
+        log = start_subagent(self._uuid(), parent, story.title)
+        self._tell(story, log)
+        return log.session.id
 
     def _leave_junk(self, project: Path) -> None:
         """What deleting by hand, abandoned uploads and an older DSH leave behind."""

@@ -1,19 +1,30 @@
-"""The shape of the files in `workspaces/`, and the voice that reads them out to an author."""
+"""The shape of the files in `workspaces/`."""
 
 from __future__ import annotations
 
-import random
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from tests.rig.demo.props import fill_in
 from tests.rig.homes.files import Json
 
 
+class Step(Struct, forbid_unknown_fields=True):
+    """One tool call. The output of `read`, `edit` and `write` is put in DSH's own words."""
+
+    tool: str
+    arguments: Json
+    output: str = ""
+    repeat: int = 1
+    failed: bool = False
+    thinking: str | None = None
+    remark: str | None = None
+    subagent: Story | None = None  # the session that this call starts
+
+
 class Turn(Struct, forbid_unknown_fields=True):
-    """A prompt and its answer, with at most one shell command between them."""
+    """A prompt and its answer. Between them come the shell command `run`, and then the `steps`."""
 
     ask: str
     answer: str
@@ -22,6 +33,15 @@ class Turn(Struct, forbid_unknown_fields=True):
     why: str = ""
     output: str = ""
     repeat: int = 1  # how often `output` is filled in, which is what makes a session large
+    steps: list[Step] = msgspec.field(default_factory=list)
+    thinking: str | None = None  # before the answer
+
+    @property
+    def calls(self) -> list[Step]:
+        shell = Step(
+            "bash", {"command": self.run, "description": self.why}, self.output, self.repeat
+        )
+        return [shell, *self.steps] if self.run else self.steps
 
 
 class Story(Struct, forbid_unknown_fields=True):
@@ -46,31 +66,3 @@ class Workspace(Struct, forbid_unknown_fields=True):
 def load_workspaces() -> list[Workspace]:
     files = sorted(Path(__file__).with_name("workspaces").glob("*.toml"))
     return [msgspec.toml.decode(file.read_bytes(), type=Workspace) for file in files]
-
-
-class StoryVoice:
-    """An author's `Voice` for one written turn."""
-
-    def __init__(self, rng: random.Random, turn: Turn) -> None:
-        self._rng, self._turn = rng, turn
-        self.system_prompt = "You are a coding agent that works in the user's project folder."
-        schema = {"type": "object", "properties": {"command": {"type": "string"}}}
-        self.tools = [{"name": "bash", "description": "Run a command.", "parameters": schema}]
-
-    def prompt(self, language: str) -> str:
-        return self._turn.ask
-
-    def reasoning(self, language: str) -> None:
-        return None
-
-    def remark(self, language: str) -> None:
-        return None
-
-    def tool_arguments(self) -> Json:
-        return {"command": self._turn.run, "description": self._turn.why}
-
-    def tool_output(self) -> str:
-        return fill_in(self._rng, self._turn.output, self._turn.repeat)
-
-    def answer(self, language: str) -> str:
-        return self._turn.answer
