@@ -1,7 +1,5 @@
-"""The commands that only read."""
+"""The commands that list sessions and their sizes."""
 
-import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,10 +7,9 @@ from msgspec.structs import asdict
 
 from bridge.cli.filters import filtered
 from bridge.cli.run import Run, limit_option, runs
-from bridge.cli.terminal import clip, counted, plain, print_table, short_id, styled, when
+from bridge.cli.terminal import clip, counted, plain, print_table, short_id, when
 from bridge.contract.browsing import DiskUsage, List, Listing, Row, Selector, Usage
-from bridge.contract.reading import Export, Exported, Page, Preview
-from bridge.contract.text import one_line, size_text
+from bridge.contract.text import size_text
 
 _BAR = 24
 
@@ -80,60 +77,6 @@ def list_sessions(
     run.show_indexing()
     chosen: dict[str, Any] = asdict(selector or Selector()) | {"subagents": subagents, "sort": sort}
     run.show(run.call(List(**chosen, limit=limit, wait=True)), as_text)
-
-
-@click.command()
-@click.argument("session", metavar="ID")
-@click.option("--bin", "in_bin", is_flag=True, help="The session is in the bin.")
-@limit_option
-@runs
-def show(run: Run, session: str, in_bin: bool, limit: int | None) -> None:
-    """Print a session's conversation.
-
-    \b
-    dsh-sessions show 3f2a9c1e --limit 4
-    """
-
-    def as_text(page: Page) -> None:
-        click.echo(styled(one_line(name_of(page), 200), bold=True))
-        facts = (page.session_id, counted(page.turns, "turn"), counted(page.total, "message"))
-        click.echo(plain(" · ".join(filter(None, (*facts, page.damage)))))
-        for message in page.messages:
-            speaker = styled(f"{message.role} {when(message.time)}", fg="cyan")
-            click.echo(f"\n{speaker}\n{plain(message.text)}")
-
-    for session_id in run.resolve((session,), in_bin=in_bin):
-        request = Preview(session_id, limit=2**53 if limit is None else limit, wait=True)
-        run.show(run.call(request), as_text)
-
-
-@click.command()
-@click.argument("sessions", metavar="ID...", nargs=-1, required=True)
-@click.option("--output", "-o", type=click.Path(path_type=Path), help="A new file, or its folder.")
-@runs
-def export(run: Run, sessions: tuple[str, ...], output: Path | None) -> None:
-    """Write sessions as one Markdown document.
-
-    \b
-    dsh-sessions export 3f2a9c1e > notes.md
-    dsh-sessions list --archived --ids | dsh-sessions export - -o .
-    """
-
-    def as_text(exported: Exported) -> None:
-        if output:
-            click.echo(plain(str(output)))
-        else:
-            text = plain(exported.markdown) if sys.stdout.isatty() else exported.markdown
-            click.echo(text.encode(), nl=False)
-
-    if not (ids := run.resolve(sessions)):
-        raise click.UsageError("There is no id to export.")
-    exported = run.call(Export(ids))
-    if output:
-        output = output / exported.name if output.is_dir() else output
-        with output.open("xb") as file:
-            file.write((exported.markdown or "").encode())
-    run.show(exported, as_text)
 
 
 @click.command()

@@ -16,6 +16,7 @@ from bridge.cli import (
     cleaning,
     diagnosing,
     installing,
+    reading,
     removing,
     searching,
     settings,
@@ -58,7 +59,7 @@ def completion(shell: str) -> None:
 
 
 for command in (
-    *(browsing.list_sessions, searching.search, browsing.show, browsing.export, browsing.usage),
+    *(browsing.list_sessions, searching.search, reading.show, reading.export, browsing.usage),
     *(removing.delete, removing.archive, removing.unarchive, binning.bin_group),
     *(cleaning.scan, cleaning.clean, diagnosing.diagnose, settings.settings),
     *(installing.install, installing.uninstall, installing.cookie, installing.serve),

@@ -29,7 +29,7 @@ from bridge.operations.purge import Purge
 from bridge.operations.remove import Delete, MoveToBin
 from bridge.operations.restore import Restore
 from bridge.operations.rewrite import Rewrite, Transform
-from bridge.usecases import previewing, resolving, searching, transcribing, usage
+from bridge.usecases import exporting, previewing, resolving, searching, transcribing, usage
 from bridge.usecases.agent_tools import AgentTools
 from bridge.usecases.attendant import Attendant
 from bridge.usecases.background import Background
@@ -93,7 +93,7 @@ class App:
             "preview": partial(previewing.preview, catalog, locator),
             "transcript": partial(transcribing.transcript, catalog, locator),
             "findInSession": partial(transcribing.find_in_session, catalog, locator),
-            "export": partial(previewing.export, catalog, locator),
+            "export": partial(exporting.export, catalog, bin, locator),
             "listBin": partial(list_bin, home, catalog, bin, lock),
             "scanJunk": cleaning.scan,
             "previewAttachment": cleaning.preview_attachment,

@@ -1,8 +1,6 @@
-"""Read a conversation, page by page or as Markdown."""
+"""Read a conversation's messages, page by page."""
 
 import asyncio
-import re
-from datetime import UTC, datetime
 from functools import partial
 
 from bridge.catalog.catalog import Catalog
@@ -10,8 +8,7 @@ from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.reading import FactReader, Facts
 from bridge.catalog.workers import cost_of
 from bridge.contract.errors import TooLarge
-from bridge.contract.reading import Export, Exported, Message, Page, Preview
-from bridge.contract.text import one_line
+from bridge.contract.reading import Message, Page, Preview
 from bridge.dsh.folders import Log
 from bridge.state import touches
 from bridge.usecases.locating import Located, Locator
@@ -20,8 +17,6 @@ MAX_CHARACTERS = 32_000_000
 
 _READ_TO_THE_END = 2 << 20
 _STEP = 2000
-_NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]+')
-_MARKUP = re.compile(r"([\\`*_\[\]<>#&|~!])")
 
 
 async def preview(catalog: Catalog, locator: Locator, request: Preview) -> Page:
@@ -42,6 +37,11 @@ async def _preview(catalog: Catalog, request: Preview, session: Located) -> Page
         complete=complete,
         damage=fault or facts.damage,
     )
+
+
+def facts_of(index: Index, log: Log) -> Facts:
+    """Of the whole log, with no wait for the index. It blocks."""
+    return _page(index, log, Preview("", limit=0, wait=True))[0]
 
 
 def _page(index: Index, log: Log, request: Preview) -> tuple[Facts, list[Message], bool]:
@@ -81,35 +81,3 @@ class _Collected:
         if self._size > MAX_CHARACTERS:
             raise TooLarge(limit=f"{MAX_CHARACTERS:,} characters in one answer")
         self.messages += messages
-
-
-async def export(catalog: Catalog, locator: Locator, request: Export) -> Exported:
-    everything, documents = _Collected(), []
-    for session_id in dict.fromkeys(request.session_ids):
-        page = await preview(catalog, locator, Preview(session_id, limit=2**53, wait=True))
-        everything.add(page.messages)
-        documents.append(await asyncio.to_thread(_markdown, page))
-    name = _file_name(page) if len(documents) == 1 else f"{len(documents)} sessions"
-    return Exported(f"{name}.md", "\n---\n\n".join(documents))
-
-
-def _heading(page: Page) -> str:
-    return one_line(page.title or page.first_prompt or page.session_id, 80)
-
-
-def _markdown(page: Page) -> str:
-    title, session_id = (_MARKUP.sub(r"\\\1", n) for n in (_heading(page), page.session_id))
-    parts = [f"# {title}", f"Session: {one_line(session_id, 200)} · Turns: {page.turns}"]
-    for message in page.messages:
-        known = 0 < message.time < 32_000_000_000_000
-        moment = known and datetime.fromtimestamp(message.time / 1000, UTC)
-        when = f" · {moment:%Y-%m-%d %H:%M} UTC" if moment else ""
-        parts += [f"## {message.role.title()}{when}", message.text]
-    return "\n\n".join(parts) + "\n"
-
-
-def _file_name(page: Page) -> str:
-    """The id keeps namesakes apart, and the name from being one that Windows reserves."""
-    title = _heading(page)[:50].replace(".", " ")
-    name = f"{title} {page.session_id.removeprefix('session-')[:8]}"
-    return one_line(_NOT_IN_NAMES.sub(" ", name), 80).strip(". -") or "session"

@@ -1,0 +1,1 @@
+"""Sessions as one document, in Markdown or HTML."""
