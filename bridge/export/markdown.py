@@ -1,7 +1,7 @@
 """An export as Markdown."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain
 
 from bridge.contract.reading import Attached, Part
 from bridge.contract.text import one_line
@@ -14,15 +14,16 @@ _LEFT_OUT = "*Thinking, tool arguments and tool output are left out. A full expo
 
 
 def as_markdown(chapters: list[Chapter], *, full: bool) -> str:
-    parser, pieces = Parser(), list[str]()
+    """It empties the chapters as it goes, or a long session would be in memory twice."""
+    parser, document, was_line = Parser(), bytearray(), False
     for chapter in chapters:
-        pieces += ["---"] if pieces else []
-        # Calls that take a line each make one list.
-        for is_list, run in groupby(_blocks(chapter, parser, full), _is_line):
-            blocks = list(run)
-            pieces += ["\n".join(blocks)] if is_list else blocks
-    pieces[-1] += "\n"
-    return "\n\n".join(pieces)
+        for block in chain(["---"] if document else [], _blocks(chapter, parser, full)):
+            is_line = isinstance(block, _Line)
+            if document and not (is_line and was_line):
+                document += b"\n"
+            document += f"{block}\n".encode()
+            was_line = is_line
+    return document.decode()
 
 
 class _Line(str):
@@ -31,8 +32,10 @@ class _Line(str):
     __slots__ = ()
 
 
-def _is_line(block: str) -> bool:
-    return isinstance(block, _Line)
+def _drained(items: list[Item]) -> Iterator[Item]:
+    items.reverse()
+    while items:
+        yield items.pop()
 
 
 def _blocks(chapter: Chapter, parser: Parser, full: bool) -> Iterator[str]:
@@ -43,7 +46,7 @@ def _blocks(chapter: Chapter, parser: Parser, full: bool) -> Iterator[str]:
         yield f"> **{wording.damage_text(chapter.damage)}**"
     # Each answer has one heading, which the work that leads up to it may already have opened.
     is_open = has_answer = False
-    for item in chapter.items:
+    for item in _drained(chapter.items):
         kind = item.kind if isinstance(item, Part) else None
         if isinstance(item, Part) and kind == "prompts":
             yield _heading("User", item.time)

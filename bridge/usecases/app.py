@@ -93,7 +93,7 @@ class App:
             "preview": partial(previewing.preview, catalog, locator),
             "transcript": partial(transcribing.transcript, catalog, locator),
             "findInSession": partial(transcribing.find_in_session, catalog, locator),
-            "export": partial(exporting.export, catalog, bin, locator),
+            "export": partial(exporting.export, host, catalog, bin, locator),
             "listBin": partial(list_bin, home, catalog, bin, lock),
             "scanJunk": cleaning.scan,
             "previewAttachment": cleaning.preview_attachment,

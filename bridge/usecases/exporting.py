@@ -3,15 +3,17 @@
 import asyncio
 import re
 from collections import deque
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from bridge.bin.contents import Bin
 from bridge.catalog.catalog import Catalog
 from bridge.contract.base import Brief
-from bridge.contract.errors import BadRequest, ExportDamaged, ImageLeftOut, SessionNotFound
+from bridge.contract.errors import BadRequest, ExportDamaged, ImageLeftOut, Problem, SessionNotFound
 from bridge.contract.reading import Export, Exported, Part
 from bridge.contract.text import one_line
+from bridge.dsh.host.base import Host
 from bridge.export.document import Chapter, Subagent
 from bridge.export.gathering import Gatherer
 from bridge.export.images import Images
@@ -26,17 +28,22 @@ from bridge.usecases.locating import Located, Locator
 from bridge.usecases.previewing import facts_of
 
 _DEEPEST_NESTING = 6  # a subagent below that gets a chapter of its own, or there is no width left
+_FLUSH_SECONDS = 2
 _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]+')
 
 Place = tuple[str, str | None]  # a session, and its bin entry
 
 
-async def export(catalog: Catalog, bin: Bin, locator: Locator, request: Export) -> Exported:
+async def export(
+    host: Host, catalog: Catalog, bin: Bin, locator: Locator, request: Export
+) -> Exported:
     if not request.session_ids and not request.entry_ids:
         raise BadRequest(reason="`sessionIds` and `entryIds` are both empty")
     chosen: list[Place] = [(each, None) for each in request.session_ids]
     chosen += await asyncio.to_thread(_heads_of, bin, request.entry_ids)
     chosen = list(dict.fromkeys(chosen))
+    with suppress(Problem, TimeoutError):  # DSH writes an answer a moment after it shows it
+        await asyncio.wait_for(host.flush(request.session_ids), _FLUSH_SECONDS)
     book = _Book(catalog, locator, request)
     for place in chosen:
         await book.add(place)

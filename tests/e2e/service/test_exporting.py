@@ -48,6 +48,9 @@ async def test_a_real_session_reads_well_and_loads_nothing(root):
         async with asyncio.timeout(30):
             while "The invoice rounds" not in await html_of(host, sessionIds=[session]):
                 await asyncio.sleep(0.1)
+        host.model.script("And now?", Say("The latest answer."))
+        await host.prompt(session, "And now?")
+        assert "The latest answer." in await html_of(host, sessionIds=[session])
         entry = (await host.call("moveToBin", sessionId=session, force=True))["entryId"]
         html = await html_of(host, entryIds=[entry])
 
