@@ -31,7 +31,7 @@ class Subagent:
     session_id: str
     label: str
     role: str = "Subagent"
-    whereabouts: str = "Its session is not in this file."
+    whereabouts: str = "Its log is not kept with this session."
     chapter: "Chapter | None" = None
 
 
@@ -40,7 +40,7 @@ Item = Part | Step | Unlisted | Subagent
 
 @dataclass
 class Chapter:
-    """One session. `damage` is set if some of it cannot be read."""
+    """One session. It has `items` for HTML, or else its `markdown`."""
 
     session_id: str
     entry_id: str | None
@@ -50,6 +50,7 @@ class Chapter:
     is_side: bool = False
     damage: str | None = None
     items: list[Item] = field(default_factory=list)
+    markdown: str = ""
 
     @property
     def heading(self) -> str:

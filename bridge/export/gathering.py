@@ -1,6 +1,6 @@
 """Turn a log's parts into the items of an export, within its limits."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bridge.contract.errors import TooLarge
@@ -13,6 +13,7 @@ from bridge.log.calls import described
 MAX_CHARACTERS = 32_000_000
 MAX_LISTED_CALLS = 100_000
 
+_MOST_HELD = 1000  # behind a call whose output never came
 _PER_ITEM = 100  # characters, so that a flood of empty parts meets the limit too
 
 
@@ -35,7 +36,8 @@ class Gatherer:
         # The lines between the messages must not cost a short export its room for them.
         self._notes = self._words if full else _Allowance()
 
-    def items_of(self, parts: Iterable[Part]) -> list[Item]:
+    def items_of(self, parts: Iterable[Part]) -> Iterator[Item]:
+        """A step is held back, with all that follows it, until its output has come."""
         items, waiting = list[Item](), dict[str | None, Step]()
         for part in parts:
             if part.call:
@@ -55,7 +57,10 @@ class Gatherer:
                 (self._words if is_message else self._notes).spend(_PER_ITEM + len(part.text))
                 self._count(part.attachments)
                 items.append(part)
-        return items
+                if not waiting or len(items) > _MOST_HELD:
+                    yield from items
+                    items, waiting = [], {}
+        yield from items
 
     def _add_step(self, items: list[Item], call: Call, time: int) -> Step | None:
         if not self._full and self._calls == MAX_LISTED_CALLS:

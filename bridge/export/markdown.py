@@ -1,7 +1,6 @@
 """An export as Markdown."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from bridge.contract.reading import Attached, Part
 from bridge.contract.text import one_line
@@ -14,16 +13,26 @@ _LEFT_OUT = "*Thinking, tool arguments and tool output are left out. A full expo
 
 
 def as_markdown(chapters: list[Chapter], *, full: bool) -> str:
-    """It empties the chapters as it goes, or a long session would be in memory twice."""
-    parser, document, was_line = Parser(), bytearray(), False
+    pieces = list[str]()
     for chapter in chapters:
-        for block in chain(["---"] if document else [], _blocks(chapter, parser, full)):
-            is_line = isinstance(block, _Line)
-            if document and not (is_line and was_line):
-                document += b"\n"
-            document += f"{block}\n".encode()
-            was_line = is_line
-    return document.decode()
+        pieces += ["\n---\n\n"] if pieces else []
+        pieces.append(f"# {escaped(chapter.heading)}\n\n{escaped(chapter.facts)}\n")
+        if not full:
+            pieces.append(f"\n{_LEFT_OUT}\n")
+        if chapter.damage:
+            pieces.append(f"\n> **{wording.damage_text(chapter.damage)}**\n")
+        pieces.append(chapter.markdown)
+    return "".join(pieces)
+
+
+def markdown_of(items: Iterable[Item], parser: Parser) -> str:
+    """Written as they come, since the items of a long session take more memory than their text."""
+    body, was_line = bytearray(), False
+    for block in _blocks(items, parser):
+        is_line = isinstance(block, _Line)
+        body += (f"{block}\n" if is_line and was_line else f"\n{block}\n").encode()
+        was_line = is_line
+    return body.decode()
 
 
 class _Line(str):
@@ -32,21 +41,10 @@ class _Line(str):
     __slots__ = ()
 
 
-def _drained(items: list[Item]) -> Iterator[Item]:
-    items.reverse()
-    while items:
-        yield items.pop()
-
-
-def _blocks(chapter: Chapter, parser: Parser, full: bool) -> Iterator[str]:
-    yield from (f"# {escaped(chapter.heading)}", escaped(chapter.facts))
-    if not full:
-        yield _LEFT_OUT
-    if chapter.damage:
-        yield f"> **{wording.damage_text(chapter.damage)}**"
+def _blocks(items: Iterable[Item], parser: Parser) -> Iterator[str]:
     # Each answer has one heading, which the work that leads up to it may already have opened.
     is_open = has_answer = False
-    for item in _drained(chapter.items):
+    for item in items:
         kind = item.kind if isinstance(item, Part) else None
         if isinstance(item, Part) and kind == "prompts":
             yield _heading("User", item.time)

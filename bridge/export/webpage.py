@@ -72,7 +72,8 @@ class _Writer:
             case Step():
                 yield from self._step(item, entry_id)
             case Subagent(chapter=Chapter() as chapter):
-                yield _fold("subagent", item.role, item.label, chapter.damage and "damaged")
+                role = "Side conversation" if chapter.is_side else "Subagent"
+                yield _fold("subagent", role, item.label, chapter.damage and "damaged")
                 yield from (*self._chapter(chapter), "</div></details>")
             case Subagent():
                 words = f"{item.role}: {item.label} ({item.session_id}). {item.whereabouts}"

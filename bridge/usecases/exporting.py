@@ -3,21 +3,23 @@
 import asyncio
 import re
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from bridge.bin.contents import Bin
 from bridge.catalog.catalog import Catalog
-from bridge.contract.base import Brief
 from bridge.contract.errors import BadRequest, ExportDamaged, ImageLeftOut, Problem, SessionNotFound
 from bridge.contract.reading import Export, Exported, Part
 from bridge.contract.text import one_line
 from bridge.dsh.host.base import Host
-from bridge.export.document import Chapter, Subagent
+from bridge.export.document import Chapter, Item, Subagent
 from bridge.export.gathering import Gatherer
 from bridge.export.images import Images
-from bridge.export.markdown import as_markdown
+from bridge.export.markdown import as_markdown, markdown_of
+from bridge.export.parsing import Parser
 from bridge.export.webpage import as_html
 from bridge.export.wording import UNMARKED_CHILD
 from bridge.junk.uploads import picture_of
@@ -29,9 +31,16 @@ from bridge.usecases.previewing import facts_of
 
 _DEEPEST_NESTING = 6  # a subagent below that gets a chapter of its own, or there is no width left
 _FLUSH_SECONDS = 2
+_ELSEWHERE = "Its conversation is elsewhere in this file."
+_IN_FULL_EXPORT = "A full export has its conversation."
 _NOT_IN_NAMES = re.compile(r'[<>:"/\\|?*]+')
 
 Place = tuple[str, str | None]  # a session, and its bin entry
+
+
+class _Read(NamedTuple):
+    chapter: Chapter
+    children: list[Subagent]
 
 
 async def export(
@@ -71,11 +80,11 @@ class _Book:
 
     def __init__(self, catalog: Catalog, locator: Locator, request: Export) -> None:
         self._catalog, self._locator = catalog, locator
-        self._full = request.full or request.format == "html"
-        self._deepest = _DEEPEST_NESTING if request.format == "html" else 0
-        self._gatherer = Gatherer(full=self._full)
+        self._is_html = request.format == "html"
+        self._full = request.full or self._is_html
+        self._gatherer, self._parser = Gatherer(full=self._full), Parser()
         self._seen: set[Place] = set()
-        self._unnested: deque[tuple[Chapter, list[Brief]]] = deque()
+        self._unnested: deque[_Read] = deque()
         self.chapters: list[Chapter] = []
         self.damaged: list[str] = []
 
@@ -83,63 +92,67 @@ class _Book:
         if read := await self._read(place):
             self._unnested.append(read)
         while self._unnested:
-            chapter, children = self._unnested.popleft()
-            self.chapters.append(chapter)
-            await self._add_children(chapter, children, 0)
-
-    async def _add_children(self, parent: Chapter, children: list[Brief], depth: int) -> None:
-        marks = {n.session_id: n for n in reversed(parent.items) if isinstance(n, Subagent)}
-        for child in children:
-            if not (mark := marks.get(child.session_id)):
-                parent.items.append(mark := Subagent(child.session_id, "", UNMARKED_CHILD))
-            mark.label = mark.label or one_line(child.title or child.first_prompt or "", 200)
+            read = self._unnested.popleft()
+            self.chapters.append(read.chapter)
             if self._full:
-                await self._include(mark, parent.entry_id, depth)
-            else:
-                mark.whereabouts = "A full export has its conversation."
+                await self._add_children(read, 0)
 
-    async def _include(self, mark: Subagent, entry_id: str | None, depth: int) -> None:
-        try:
-            read = await self._read((mark.session_id, entry_id))
-        except SessionNotFound:
-            mark.whereabouts = "Its log is missing."
-            self.damaged.append(mark.session_id)
-            return
-        mark.whereabouts = "Its conversation is elsewhere in this file."
-        if read:
-            mark.role = "Side conversation" if read[0].is_side else "Subagent"
-            if depth < self._deepest:
-                mark.chapter = read[0]
-                await self._add_children(*read, depth + 1)
-            else:
-                self._unnested.append(read)
+    async def _add_children(self, parent: _Read, depth: int) -> None:
+        for mark in parent.children:
+            try:
+                child = await self._read((mark.session_id, parent.chapter.entry_id))
+            except SessionNotFound:
+                owner = parent.chapter.session_id
+                child = _Read(Chapter(mark.session_id, None, owner, damage="missing"), [])
+                self.damaged.append(mark.session_id)
+            if child and self._is_html and depth < _DEEPEST_NESTING:
+                mark.chapter = child.chapter
+                await self._add_children(child, depth + 1)
+            elif child:
+                self._unnested.append(child)
 
-    async def _read(self, place: Place) -> tuple[Chapter, list[Brief]] | None:
+    async def _read(self, place: Place) -> _Read | None:
         """None if it is in the book already."""
 
-        async def read(session: Located) -> tuple[Chapter, list[Brief]] | None:
+        async def once(session: Located) -> _Read | None:
             if (found := (session.session_id, session.entry_id)) in self._seen:
                 return None
-            chapter = await self._catalog.query(partial(self._chapter_of, session))
+            read = await self._catalog.query(partial(self._from_log, session))
             self._seen.add(found)
-            self.damaged += [chapter.session_id] if chapter.damage else []
-            return chapter, session.children
+            self.damaged += [session.session_id] if read.chapter.damage else []
+            return read
 
-        return await self._locator.read(*place, read)
+        return await self._locator.read(*place, once)
 
-    def _chapter_of(self, session: Located) -> Chapter:
+    def _from_log(self, session: Located) -> _Read:
+        read = _Read(chapter := Chapter(session.session_id, session.entry_id, session.owner), [])
         # The parts come first, so that too large a log is refused before all of it is read.
-        items = self._gatherer.items_of(parts_from(LogFile(session.log.path), session.owner))
+        if self._is_html:
+            chapter.items = list(self._items(session, read))
+        else:
+            chapter.markdown = markdown_of(self._items(session, read), self._parser)
         facts = facts_of(self._catalog.index, session.log)
-        gaps = (each.text for each in items if isinstance(each, Part) and each.kind == "gap")
-        return Chapter(
-            *(session.session_id, session.entry_id, session.owner),
-            title=facts.outline.title or facts.outline.first_prompt,
-            turns=facts.outline.turns,
-            is_side=session.header is not None and session.header.kind == "side",
-            damage=next(gaps, facts.unreadable),
-            items=items,
-        )
+        chapter.title = facts.outline.title or facts.outline.first_prompt
+        chapter.turns, chapter.damage = facts.outline.turns, chapter.damage or facts.unreadable
+        chapter.is_side = session.header is not None and session.header.kind == "side"
+        return read
+
+    def _items(self, session: Located, read: _Read) -> Iterator[Item]:
+        """With a mark for every child. It notes those, and any damage, in `read`."""
+        unmarked = {each.session_id: each for each in session.children}
+
+        def own(mark: Subagent) -> Subagent:
+            child = unmarked.pop(mark.session_id)
+            mark.label = mark.label or one_line(child.title or child.first_prompt or "", 200)
+            mark.whereabouts = _ELSEWHERE if self._full else _IN_FULL_EXPORT
+            read.children.append(mark)
+            return mark
+
+        for item in self._gatherer.items_of(parts_from(LogFile(session.log.path), session.owner)):
+            if isinstance(item, Part) and item.kind == "gap":
+                read.chapter.damage = item.text
+            yield own(item) if isinstance(item, Subagent) and item.session_id in unmarked else item
+        yield from [own(Subagent(each, "", UNMARKED_CHILD)) for each in list(unmarked)]
 
 
 def _heads_of(bin: Bin, entry_ids: list[str]) -> list[Place]:
