@@ -65,6 +65,7 @@ async def export(
         exported.markdown = await catalog.query(
             partial(as_markdown, book.chapters, full=request.full)
         )
+        book.chapters.clear()  # the thread may still hold the list while the answer is encoded
         return exported
     entries = await asyncio.to_thread(lambda: bin.contents().entries)
     stores = {each.id: each.attachments for each in entries}
