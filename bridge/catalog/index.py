@@ -215,7 +215,8 @@ class Index:
             logs, last = [], self._store.last_sieved()
             for path, facts in self.facts.copy().items():
                 section = last.get(facts.row, Section(0, 0))
-                if facts.row and section.end != facts.size and self._is_ours(path):
+                is_due = facts.row and facts.is_searchable and section.end != facts.size
+                if is_due and self._is_ours(path):
                     start = section.end if _is_final(section, facts.size) else section.start
                     logs.append(LogToSieve(path, facts.size - start, start, facts))
             if cost_of(logs) > UNSIEVED and self._can_sieve and not self.trouble:

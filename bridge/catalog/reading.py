@@ -39,6 +39,11 @@ class Facts(msgspec.Struct, array_like=True, gc=False):
         return self.header.owner if self.header else None
 
     @property
+    def is_searchable(self) -> bool:
+        """Beyond its prompts and answers. A log past our limits could take for ever."""
+        return self.damage != "over-limit"
+
+    @property
     def unreadable(self) -> Damage | None:
         """Why what it refers to is not fully known."""
         return self.damage or (None if self.header else "no-header")

@@ -114,7 +114,7 @@ class Search:
                 for kind in kinds:
                     self._take_passage(by_path[path], passage, kind)
         if query.reaches_logs:
-            left = {path: each for path, each in by_path.items() if each.held != query.all}
+            left = {path: each for path, each in by_path.items() if each.held != query.all and each.facts and each.facts.is_searchable}
             sifted = sift(
                 self._index, query, [n.subject.log for n in left.values() if n.subject.log]
             )
