@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bridge.catalog.index import Index
-from bridge.catalog.passages import ROLE_OF, Passage, searched
+from bridge.catalog.passages import Passage, searched
 from bridge.catalog.reading import Facts
 from bridge.catalog.sifting import Sifted, sift
 from bridge.contract.browsing import Match
@@ -102,26 +102,28 @@ class Search:
 
     def _start(self, subjects: dict[str, Subject]) -> None:
         """On those that are new to this search, or have changed."""
-        fresh, query = dict[str, Finding](), self.query
+        fresh = dict[str, Finding]()
         for key, subject in subjects.items():
             facts = self._index.facts.get(subject.log.path) if subject.log else None
             known = self._findings.get(key)
             if not known or known.subject != subject or known.facts is not facts:
                 fresh[key] = Finding(subject, facts)
-        by_path = {n.subject.log.path: n for n in fresh.values() if n.subject.log and n.facts}
-        if kinds := [kind for kind in ROLE_OF if kind in query.kinds]:
+        indexed = [(each.subject.log, each) for each in fresh.values() if each.subject.log]
+        if kinds := [kind for kind in SAID if kind in self.query.kinds]:
+            by_path = {log.path: finding for log, finding in indexed}
             for path, passage in self._index.passages(by_path):
                 for kind in kinds:
                     self._take_passage(by_path[path], passage, kind)
-        if query.reaches_logs:
-            left = {path: each for path, each in by_path.items() if each.held != query.all and each.facts and each.facts.is_searchable}
-            sifted = sift(
-                self._index, query, [n.subject.log for n in left.values() if n.subject.log]
-            )
-            for path, finding in left.items():
-                if sifted[path].may_hold(query.all & ~finding.held):
-                    finding.work = self._look_in_log(finding, path, sifted[path])
+        if self.query.reaches_logs:
+            self._plan_work([(log, n) for log, n in indexed if n.facts and n.facts.is_searchable])
         self._findings |= fresh
+
+    def _plan_work(self, findings: list[tuple[Log, Finding]]) -> None:
+        left = [(log, each) for log, each in findings if each.held != self.query.all]
+        sifted = sift(self._index, self.query, [log for log, _ in left])
+        for log, finding in left:
+            if sifted[log.path].may_hold(self.query.all & ~finding.held):
+                finding.work = self._look_in_log(finding, log.path, sifted[log.path])
 
     def _take_passage(self, finding: Finding, passage: Passage, kind: TextKind) -> None:
         def is_better(count: int) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import zstandard
 
 from bridge.contract.reading import Part
+from bridge.log.conversation import FREE_LINES
 from bridge.log.file import LogFile
 from bridge.log.frames import MAGIC, Unreadable, batches, next_frame
 from bridge.log.header import is_compressed
@@ -57,8 +58,10 @@ def _require_whole(file: LogFile, section: Section) -> None:
 def _read(
     file: LogFile, section: Section, owner: str | None, salvage: bool = False
 ) -> Iterator[Part]:
-    window = file.window(*section)
+    window, lines_left = file.window(*section), FREE_LINES + section.end - section.start
     for batch in batches(window, compressed=is_compressed(file.path), salvage=salvage):
+        if (lines_left := lines_left - batch.count(b"\n")) < 0:
+            raise Unreadable("over-limit")
         yield from parts_in(batch, owner)
 
 

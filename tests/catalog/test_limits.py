@@ -55,4 +55,5 @@ def test_a_log_that_expands_to_gigabytes_is_refused_and_can_be_deleted(home, bom
     four_gigabytes = zstandard.compress(BOMBS[bomb] * ((64 << 20) // len(BOMBS[bomb]))) * 64
     write_session(home, "bomb").write_bytes(frame(header("bomb")) + four_gigabytes)
     assert run("list")["items"][0]["damage"] in ("over-limit", "corrupt")
+    assert run("search", "walnut")["total"] == 0
     assert run("delete", "bomb", "--permanent", "--yes")["deleted"]
