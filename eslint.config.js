@@ -3,7 +3,7 @@ import hooks from 'eslint-plugin-react-hooks'
 import globals from 'globals'
 
 // The page's folders, top first. Each may import only from those after it.
-const LAYERS = ['wiring', 'console', 'settings', 'junk', 'removal', 'parts', 'text', 'service', 'dsh']
+const LAYERS = ['wiring', 'console', 'transcript', 'settings', 'junk', 'removal', 'parts', 'text', 'service', 'dsh']
 
 /** @param {string} layer */
 function importsRunDown(layer) {

@@ -25,7 +25,7 @@ const PanelIcon = ({ size }) => h(ui.IconChecklistOutlineRegular, { size })
 export function mount(ctx) {
   attach(ctx)
   followLanguage()
-  for (const name of ['parts', 'dialogs', 'console', 'usage']) ctx.effect(() => addStyles(name))
+  for (const name of ['parts', 'dialogs', 'console', 'transcript', 'usage']) ctx.effect(() => addStyles(name))
   followEvents()
   addSessionMenu()
   addSlot('shell.overlay', { id: NAME, order: 60 }, Overlays)

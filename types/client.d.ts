@@ -60,6 +60,15 @@ export interface Primitives {
     'data-modal-autofocus'?: boolean
   }>
   Checkbox: Toggle
+
+  /** These draw the transcript, which does without any that a DSH lacks. */
+  CodeBlock?: FC<{ code: string; copyLabel: string; copiedLabel: string; toolbarLabels: object }>
+  DiffBlock?: FC<{ diffs: { path: string; oldText: string | null; newText: string }[]; maxLines: number; labels: object }>
+  FileTypeIcon?: FC<{ path: string }>
+  ImageLightbox?: FC<{ src: string; alt: string; labels: { dialog: string; close: string }; onClose(): void }>
+  MarkdownText?: FC<{ text: string; labels: object; variant: 'body' | 'compact' }>
+  TerminalBlock?: FC<{ command: string; output: string; runStateDot: boolean; maxLines: number; labels: object }>
+
   Input: FC<InputHTMLAttributes<HTMLInputElement>>
   Menu: FC<{
     open: boolean

@@ -89,7 +89,7 @@ class Picture(Model):
 
 
 class PreviewAttachment(Request[Picture]):
-    """The upload of a finding that `hasPicture`, as a `data:` URL. It is null for any other."""
+    """A stored image as a `data:` URL. It is null for any other upload, and over 8 MB."""
 
     digest: Id
 

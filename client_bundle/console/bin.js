@@ -1,12 +1,13 @@
 // The Bin tab.
 import { Fragment, h, ui } from '../dsh/runtime.js'
-import { TextButton, box, span } from '../parts/basics.js'
+import { IconButton, TextButton, Waiting, box, span } from '../parts/basics.js'
 import { showProblem } from '../parts/overlays.js'
 import { Notices, Pending } from '../parts/problems.js'
 import { runBatch } from '../removal/batch.js'
 import { askToPurge, purgeExpired, restore } from '../removal/bin.js'
 import { DAY, ago, followersText, joinFacts, moment, nameOf, size } from '../text/format.js'
 import { t } from '../text/translate.js'
+import { exportAction } from './exporting.js'
 import { once } from './once.js'
 import { Empty, Row, Snippet, TALL_ROW_HEIGHT } from './row.js'
 import { SelectionBar, useSelection } from './selection.js'
@@ -15,6 +16,7 @@ import { VirtualList } from './virtual-list.js'
 /** @param {Api.BinItem} entry */
 export const entryActions = (entry) => [
   { label: t('action.restore'), Icon: ui.IconUnarchiveOutlineRegular, onClick: () => once(entry.entryId, () => restore(entry)) },
+  exportAction(() => [entry]),
   { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToPurge([entry]) },
 ]
 
@@ -34,16 +36,17 @@ function daysLeft(expiresAt) {
 /**
  * @param {object} props
  * @param {import('./listing.js').Listing<'listBin'>} props.listing
- * @param {string} props.query
+ * @param {import('../transcript/pages.js').Search} props.search
  * @param {() => void} props.clearSearch
  * @param {string} [props.previewedId]
  * @param {(entry: Api.BinItem) => void} props.onPreview
  */
-export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
+export function Bin({ listing, search, clearSearch, previewedId, onPreview }) {
+  const { query } = search
   const { value } = listing
   const everything = listing.all
   const selection = useSelection({
-    scope: query, listing, keyOf: (/** @type {Api.BinItem} */ entry) => entry.entryId, stillListed: everything,
+    scope: JSON.stringify(search), listing, keyOf: (/** @type {Api.BinItem} */ entry) => entry.entryId, stillListed: everything,
   })
   if (!value) return box('column', h(Pending, { answer: listing }))
   const chosen = [...selection.items.values()]
@@ -67,6 +70,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
         : h('time', { title: moment(entry.deletedAt) }, t(`bin.by.${entry.deletedBy}`, { when: ago(entry.deletedAt) })),
       daysLeft(entry.expiresAt),
       entry.workspace ?? (!entry.damage && t('ungrouped')),
+      entry.matchedId && entry.matchedId !== entry.sessionId && t('fact.foundBelow'),
       size(entry.totalBytes),
       followersText(entry),
     ],
@@ -79,6 +83,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
     onPreview: () => onPreview(entry),
   })
 
+  const isSettled = !listing.stale && listing.unsearched === 0
   const empty = query
     ? h(Empty, { Icon: ui.IconSearchOutlineRegular, text: t('empty.noMatch') },
       h(ui.Button, { variant: 'outline', onClick: clearSearch }, t('empty.clear')))
@@ -91,7 +96,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
         h(TextButton, { disabled: value.expired === 0, onClick: () => once('clean expired', purgeExpired) }, t('bin.cleanExpired')),
         h(TextButton, { onClick: restoreAll }, t('bin.restoreAll')),
         h(TextButton, { className: 'sb-text-button sb-danger', onClick: emptyBin }, t('bin.empty')))),
-    value.total === 0 ? empty : h(VirtualList, {
+    value.total === 0 ? (isSettled ? empty : box('column', h(Waiting, { label: query ? t('search.busy') : undefined }))) : h(VirtualList, {
       key: value.identity, label: t('tab.bin'), rowHeight: TALL_ROW_HEIGHT, listing, draw,
     }),
     h(SelectionBar, {
@@ -99,6 +104,7 @@ export function Bin({ listing, query, clearSearch, previewedId, onPreview }) {
       bytes: chosen.reduce((sum, entry) => sum + entry.totalBytes, 0),
       selectAll: async () => selection.mark(await everything(), true),
     },
+    h(IconButton, exportAction(() => chosen)),
     h(ui.Button, { size: 'sm', variant: 'outline', className: 'sb-danger', onClick: () => askToPurge(chosen) }, t('menu.delete')),
     h(ui.Button, { size: 'sm', variant: 'primary', onClick: restoreChosen }, t('action.restore'))))
 }

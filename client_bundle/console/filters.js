@@ -1,15 +1,16 @@
-// The controls above the list: tabs, the search box, filters and the order.
-import { dsh, h, ui, useEffect, useRef, useState, useStore } from '../dsh/runtime.js'
-import { IconButton, TextButton, box, span } from '../parts/basics.js'
+// The controls above the list: tabs, filters and the order.
+import { dsh, h, ui, useStore } from '../dsh/runtime.js'
+import { TextButton, box, span } from '../parts/basics.js'
 import { Dropdown } from '../parts/dropdown.js'
 import { DAY } from '../text/format.js'
 import { t } from '../text/translate.js'
-import { SORTS, TABS, changeView } from './view.js'
+import { TABS, changeView } from './view.js'
 
 /** @typedef {import('./view.js').ConsoleView} ConsoleView */
-/** As `Api.Filter`, but with an age in days. @typedef {Omit<Api.Filter, 'activeBefore'> & { idleDays?: number, activeBefore?: number }} Filter */
+/** @typedef {ConsoleView['sort'] | 'relevance'} Sort */
+/** As `Api.Filter`, with the name of the age that was chosen. @typedef {Api.Filter & { age?: string }} Filter */
 
-const DEBOUNCE_MS = 220
+const NEWER_DAYS = [1, 7, 30]
 const IDLE_DAYS = [1, 7, 30, 90, 365]
 const MAX_TURNS = [0, 1, 3, 10]
 
@@ -30,38 +31,14 @@ export function Tabs({ tab, counts }) {
     }, t(`tab.${name}`), counts[name] !== undefined && span('count', counts[name].toLocaleString()))))
 }
 
-/** @param {{ query: string, onQuery(query: string): void }} props */
-export function SearchBox({ query, onQuery }) {
-  const [text, setText] = useState(query)
-  const [composing, setComposing] = useState(false)
-  useEffect(() => setText((typed) => (typed.trim() === query ? typed : query)), [query])
-  useEffect(() => {
-    if (composing) return
-    const timer = setTimeout(() => onQuery(text.trim()), DEBOUNCE_MS)
-    return () => clearTimeout(timer)
-  }, [text, composing, onQuery])
-  const input = useRef(/** @type {HTMLInputElement | null} */ (null))
-  function clear() {
-    input.current?.focus()
-    setText('')
-    onQuery('')
-  }
-  return box('search',
-    h(ui.IconSearchOutlineRegular, { size: 16 }),
-    h('input', {
-      ref: input, type: 'search', value: text, maxLength: 1000, placeholder: t('search.placeholder'), 'aria-label': t('search.label'),
-      onChange: (event) => setText(event.target.value),
-      onCompositionStart: () => setComposing(true),
-      onCompositionEnd: () => setComposing(false),
-    }),
-    text && h(IconButton, { label: t('search.clear'), Icon: ui.IconCloseOutlineRegular, onClick: clear }))
-}
+/** @type {(label: string, name: string, limit: Filter) => [string, Filter]} */
+const age = (label, name, limit) => [label, { age: name, activeAfter: undefined, activeBefore: undefined, ...limit }]
 
 /** @param {Filter} filter */
 export const isFiltered = (filter) => Object.values(filter).some((value) => value !== undefined)
 
-/** @param {{ filter: Filter, sort: ConsoleView['sort'], onFilter(filter: Filter): void }} props */
-export function Filters({ filter, sort, onFilter }) {
+/** @param {{ filter: Filter, sort: Sort, sorts: readonly Sort[], onFilter(filter: Filter): void, onSort(sort: any): void }} props */
+export function Filters({ filter, sort, sorts, onFilter, onSort }) {
   const workspaces = useStore(dsh.workspaces.list).items
   const chevron = h(ui.IconChevronDownOutlineRegular, { size: 12 })
 
@@ -79,8 +56,10 @@ export function Filters({ filter, sort, onFilter }) {
   return h('div', { className: 'sb-pills sb-filters', role: 'group', 'aria-label': t('filter.label') },
     pick(t('fact.workspace'), 'workspaceId', [...workspaces, { workspaceId: '', title: t('ungrouped') }]
       .map(({ workspaceId, title }) => [title, { workspaceId }])),
-    pick(t('filter.age'), 'idleDays',
-      IDLE_DAYS.map((n) => [t('filter.idleFor', { n }), { idleDays: n, activeBefore: Date.now() - n * DAY }])),
+    pick(t('filter.age'), 'age', [
+      ...NEWER_DAYS.map((n) => age(t('filter.newerThan', { n }), `newer ${n}`, { activeAfter: Date.now() - n * DAY })),
+      ...IDLE_DAYS.map((n) => age(t('filter.idleFor', { n }), `idle ${n}`, { activeBefore: Date.now() - n * DAY })),
+    ]),
     pick(t('filter.turns'), 'maxTurns',
       MAX_TURNS.map((n) => [t(n === 0 ? 'filter.noTurns' : 'filter.atMost', { n }), { maxTurns: n }])),
     pick(t('filter.pin'), 'pinned', [[t('badge.pinned'), { pinned: true }], [t('filter.notPinned'), { pinned: false }]]),
@@ -93,6 +72,6 @@ export function Filters({ filter, sort, onFilter }) {
       className: 'sb-pill',
       align: 'end',
       'aria-label': `${t('sort.label')}: ${t(`sort.${sort}`)}`,
-      choices: SORTS.map((name) => ({ label: t(`sort.${name}`), selected: name === sort, choose: () => changeView({ sort: name }) })),
+      choices: sorts.map((name) => ({ label: t(`sort.${name}`), selected: name === sort, choose: () => onSort(name) })),
     }, h(ui.IconChevronsUpDownOutlineRegular, { size: 12 }), span('sort-name', t(`sort.${sort}`)))))
 }

@@ -1,11 +1,16 @@
 // A list of any length, of which only the pages in sight are fetched.
 /** @import { Answer, Body } from '../service/call.js' */
-import { useState } from '../dsh/runtime.js'
+import { useEffect, useRef, useState } from '../dsh/runtime.js'
 import { useFresh } from '../parts/hooks.js'
 import { call } from '../service/call.js'
 
 const PAGE = 100
 const MARGIN = 30
+/** Enough to draw what was found. The service itself takes a moment over each answer. */
+const BREATH_MS = 20
+
+/** @type {(problem?: Api.Notice) => problem is Api.Notice} */
+export const isBadQuery = (problem) => problem?.code === 'search/bad-pattern'
 
 /** @param {['list' | 'listBin', any, number, number]} input */
 async function loadWindow([method, body, offset, limit]) {
@@ -23,10 +28,24 @@ export function useListing(method, body) {
   const [sight, setSight] = useState({ identity, offset: 0, limit: PAGE })
   const { offset, limit } = sight.identity === identity ? sight : { offset: 0, limit: PAGE }
   const answer = useFresh(loadWindow, [method, body, offset, limit])
-  const value = /** @type {(Answer<M> & { offset: number, identity: string }) | undefined} */ (answer.value)
+  // A query that is refused leaves the last rows where they are.
+  const problem = isBadQuery(answer.problem) ? undefined : answer.problem
+  const last = useRef(answer.value)
+  if (answer.value || problem) last.current = answer.value
+  const value = /** @type {(Answer<M> & { offset: number, identity: string }) | undefined} */ (last.current)
+  const unsearched = value?.identity === identity ? value.unsearched : 0
+  const carriesOn = answer.current && unsearched > 0
+  useEffect(() => {
+    if (!carriesOn) return
+    const timer = setTimeout(answer.reload, BREATH_MS)
+    return () => clearTimeout(timer)
+  })
   return {
     ...answer,
     value,
+    problem,
+    refusal: answer.problem,
+    unsearched,
     /** The rows are still those of the previous search, tab or filter. */
     stale: value?.identity !== identity,
     /** @type {(index: number) => Item | undefined} */
@@ -39,8 +58,13 @@ export function useListing(method, body) {
     },
     /** The rows from `first` to `last`, in sight or not. @type {(first: number, last: number) => Promise<Item[]>} */
     range: async (first, last) => (await loadWindow([method, body, first, last - first + 1])).items,
-    /** @type {() => Promise<Item[]>} */
-    all: async () => (await call(method, body)).items,
+    /** @returns {Promise<Item[]>} */
+    async all() {
+      for (;;) {
+        const { items, unsearched } = await call(method, body)
+        if (!unsearched) return items
+      }
+    },
   }
 }
 

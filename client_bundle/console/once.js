@@ -24,10 +24,10 @@ export async function once(key, work) {
 
 /**
  * The first half of a double click moves things, so the second would land on what nobody chose.
- * Ticks and the preview's pager stay where they are, and may be clicked at any speed.
+ * Ticks, the steps through hits and folding lines stay where they are, and may be clicked at any speed.
  * @param {import('react').MouseEvent} event
  */
 export function dropRepeatedClick(event) {
-  const staysPut = /** @type {Element} */ (event.target).closest('.sb-row-tick, .sb-preview > footer')
+  const staysPut = /** @type {Element} */ (event.target).closest('.sb-row-tick, .sb-hits, .sb-step-line')
   if (event.detail > 1 && !staysPut) event.stopPropagation()
 }

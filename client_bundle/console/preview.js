@@ -1,42 +1,70 @@
-// The side pane: a conversation as plain text, a page at a time.
+// The side pane: what a session is, what can be done with it, and its transcript.
 import { h, ui, useEffect, useRef, useState } from '../dsh/runtime.js'
-import { IconButton, box, span } from '../parts/basics.js'
+import { IconButton, TextButton, box, span } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
-import { Callout, Pending } from '../parts/problems.js'
-import { joinFacts, moment, nameOf } from '../text/format.js'
+import { Callout } from '../parts/problems.js'
+import { joinFacts, nameOf } from '../text/format.js'
 import { t } from '../text/translate.js'
+import { damageText } from '../transcript/looks.js'
+import { Reader } from '../transcript/reader.js'
+import { newPlace } from '../transcript/scrolling.js'
 import { entryActions } from './bin.js'
-import { damageText, exportSessions, sessionActions } from './session-row.js'
+import { useRemembered } from './remembered.js'
+import { sessionActions } from './session-row.js'
 
-const PAGE = 50
+/** @typedef {Api.Row | Api.BinItem} Subject */
+/** `shownId` is the subject's own id, or that of its subagent or parent.
+ * @typedef {{ subject: Subject, tab: string, shownId: string, place: import('../transcript/scrolling.js').Place }} Opened */
 
-/** @param {{ message: Api.Message, found?: string }} props */
-function Message({ message: { role, text, time }, found }) {
-  const element = useRef(/** @type {HTMLElement | null} */ (null))
+const ENTER_IN = '.sb-search input, .sb-row-main[aria-current="true"]'
+
+/** @type {(subject: Subject) => subject is Api.BinItem} */
+const isBinned = (subject) => 'deletedAt' in subject
+
+/** @param {Subject} subject */
+const idOf = (subject) => (isBinned(subject) ? subject.entryId : subject.sessionId)
+
+/**
+ * The previewed row. It closes with its tab, and the focus then goes back to where it was.
+ * @param {string} tab
+ */
+export function usePreview(tab) {
+  const [opened, setOpened] = useRemembered('preview', /** @type {Opened | undefined} */ (undefined))
+  const opener = useRef(/** @type {Element | null} */ (null))
+  if (opened && opened.tab !== tab) {
+    opener.current = null
+    setOpened(undefined)
+  }
   useEffect(() => {
-    if (found) (element.current?.querySelector('mark') ?? element.current)?.scrollIntoView({ block: 'center' })
-  }, [found])
-  const at = found ? text.indexOf(found) : -1
-  return h('article', { ref: element, className: 'sb-message', 'data-role': role },
-    span('note', joinFacts(t(`preview.${role}`), time > 0 && moment(time))),
-    found && at >= 0
-      ? h('p', null, text.slice(0, at), h('mark', null, found), text.slice(at + found.length))
-      : h('p', null, text))
+    if (!opened && opener.current instanceof HTMLElement && document.activeElement === document.body) opener.current.focus()
+  }, [opened])
+  /** @type {(subject: Subject, shownId: string) => void} */
+  const show = (subject, shownId) => setOpened({ subject, tab, shownId, place: newPlace() })
+  const keyOf = (/** @type {Subject} */ subject) => `${idOf(subject)} ${JSON.stringify(subject.match)}`
+  return {
+    opened,
+    key: opened && `${keyOf(opened.subject)} ${opened.shownId}`,
+    id: opened && idOf(opened.subject),
+    show,
+    close: () => setOpened(undefined),
+    open(/** @type {Subject} */ subject) {
+      const shownId = (isBinned(subject) && subject.matchedId) || subject.sessionId
+      opener.current = document.activeElement
+      if (!opened || keyOf(opened.subject) !== keyOf(subject) || opened.shownId !== shownId) show(subject, shownId)
+    },
+  }
 }
 
 /**
  * They follow the session, whether or not the list still has it.
- * @param {Api.Row | Api.BinItem} subject
+ * @param {Opened} opened
  * @returns {import('./row.js').RowAction[]}
  */
-function useActions(subject) {
-  const { sessionId } = subject
-  const { value } = useAnswer('list', 'entryId' in subject ? null : { query: sessionId, subagents: true })
-  if ('entryId' in subject) return entryActions(subject)
-  return [
-    { label: t('action.export'), Icon: ui.IconDownloadOutlineRegular, onClick: () => exportSessions([sessionId]) },
-    ...sessionActions(value?.items.find((row) => row.sessionId === sessionId) ?? subject),
-  ]
+function useActions({ subject, shownId }) {
+  const { value } = useAnswer('list', isBinned(subject) ? null : { query: shownId, subagents: true })
+  if (isBinned(subject)) return entryActions(subject)
+  const row = value?.items.find((each) => each.sessionId === shownId) ?? (shownId === subject.sessionId && subject)
+  return row ? sessionActions(row) : []
 }
 
 /**
@@ -57,44 +85,40 @@ function useEscape(close) {
   }, [close])
 }
 
-/** @param {{ subject: Api.Row | Api.BinItem, close(): void }} props */
-export function Preview({ subject, close }) {
-  const { sessionId, match } = subject
-  const actions = useActions(subject)
+/**
+ * @param {object} props
+ * @param {Opened} props.opened
+ * @param {import('../transcript/pages.js').Search} props.search
+ * @param {(subject: Subject, shownId: string) => void} props.show
+ * @param {() => void} props.close
+ */
+export function Preview({ opened, search, show, close }) {
+  const { subject, shownId, place } = opened
+  const actions = useActions(opened)
   useEscape(close)
   const pane = useRef(/** @type {HTMLElement | null} */ (null))
   useEffect(() => {
     const coversList = pane.current?.offsetWidth === pane.current?.parentElement?.offsetWidth
     const messages = pane.current?.querySelector('.sb-messages')
-    if (coversList && messages instanceof HTMLElement) messages.focus()
+    if ((coversList || document.activeElement === document.body) && messages instanceof HTMLElement) messages.focus()
   }, [])
-  const [offset, setOffset] = useState(Math.floor((match?.messageIndex ?? 0) / PAGE) * PAGE)
-  const entryId = 'entryId' in subject ? subject.entryId : null
-  const answer = useAnswer('preview', { sessionId, entryId, offset, limit: PAGE })
-  const page = answer.value
-  const gone = answer.problem?.code === 'session/not-found'
+  const [source] = useState({ sessionId: shownId, entryId: isBinned(subject) ? subject.entryId : null })
+  const { value: about, problem } = useAnswer('transcript', { ...source, limit: 1 })
+  const gone = problem?.code === 'session/not-found'
   useEffect(() => void (gone && close()), [gone, close])
 
-  const messages = answer.current && page ? page.messages : []
-  const turn = (/** @type {number} */ step) => () => setOffset(offset + step * PAGE)
-  const hasMore = Boolean(page && (offset + PAGE < page.total || (!page.complete && messages.length === PAGE)))
+  const top = isBinned(subject) ? subject : subject.top
+  const parent = top?.sessionId !== shownId && top
+  const isTheMatch = shownId === ((isBinned(subject) && subject.matchedId) || subject.sessionId)
+  const named = about && about.turns !== null ? about : top?.sessionId === shownId ? top : subject
   return h('aside', { ref: pane, className: 'sb-preview', 'aria-label': t('preview.title') },
     h('header', null,
-      h('h2', { className: 'sb-clamp' }, nameOf(page?.complete ? page : subject)),
+      h('h2', { className: 'sb-clamp' }, nameOf(named)),
       h(IconButton, { label: t('preview.close'), Icon: ui.IconCloseOutlineRegular, onClick: close })),
+    parent && box('preview-parent', h(TextButton, { onClick: () => show(subject, parent.sessionId) }, t('fact.within', { name: nameOf(parent) }))),
     box('preview-tools',
-      span('note', page?.complete && joinFacts(t('count.turns', { n: page.turns }), t('count.messages', { n: page.total }))),
+      span('note', joinFacts(about?.turns != null && t('count.turns', { n: about.turns }), subject.workspace)),
       actions.map((action) => h(IconButton, { ...action, key: action.label }))),
-    h('div', { key: offset, className: 'sb-messages', tabIndex: 0, role: 'region', 'aria-label': t('preview.messages') },
-      !gone && h(Pending, { answer }),
-      page?.damage && h(Callout, { tone: 'warning' }, damageText(page.damage)),
-      page?.complete && page.total === 0 && !page.damage && span('note', t('preview.empty')),
-      messages.map((message, index) => h(Message, {
-        key: index, message, found: match?.messageIndex === offset + index ? match.text : undefined,
-      }))),
-    page && (offset > 0 || hasMore) && h('footer', null,
-      h(ui.Button, { size: 'sm', disabled: offset === 0, onClick: turn(-1) }, t('preview.earlier')),
-      span('note', t(page.complete ? 'preview.range' : 'preview.rangeSoFar',
-        { from: offset + 1, to: Math.min(offset + PAGE, page.total), total: page.total })),
-      h(ui.Button, { size: 'sm', disabled: !hasMore, onClick: turn(1) }, t('preview.later'))))
+    about?.damage && h(Callout, { tone: 'warning' }, damageText(about.damage)),
+    h(Reader, { key: JSON.stringify(search), source, search, place, match: isTheMatch ? subject.match : null, enterIn: ENTER_IN }))
 }

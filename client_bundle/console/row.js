@@ -10,7 +10,8 @@ export const TALL_ROW_HEIGHT = 83
 /** @typedef {{ label: string, Icon: import('react').FC, danger?: boolean, onClick(): void }} RowAction */
 
 /** @param {{ match: Api.Match }} props */
-export const Snippet = ({ match }) => h(Fragment, null, match.before, h('mark', null, match.text), match.after)
+export const Snippet = ({ match }) =>
+  h(Fragment, null, span('kind', t(`kind.${match.kind}`)), match.before, h('mark', null, match.text), match.after)
 
 /**
  * Enter previews the row and Space ticks it.

@@ -2,13 +2,13 @@
 import { Fragment, dsh, h, ui, useState } from '../dsh/runtime.js'
 import { TextButton, When, box } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
-import { showProblem, withBusyToast } from '../parts/overlays.js'
 import { Pending } from '../parts/problems.js'
 import { askToDelete, moveToBin } from '../removal/session.js'
-import { call } from '../service/call.js'
-import { followersText, nameOf, size } from '../text/format.js'
-import { t, tOr } from '../text/translate.js'
+import { followersText, nameOf, shorten, size } from '../text/format.js'
+import { t } from '../text/translate.js'
+import { damageText } from '../transcript/looks.js'
 import { changeArchive } from './archiving.js'
+import { exportAction } from './exporting.js'
 import { once } from './once.js'
 import { Row, Snippet } from './row.js'
 
@@ -17,7 +17,7 @@ const DOTS = /** @type {const} */ ({ running: 'ongoing', waiting: 'warning', idl
 /**
  * @typedef {object} ListState
  * @property {import('./selection.js').Selection<Api.Selected>} selection
- * @property {import('./view.js').ConsoleView['sort']} sort
+ * @property {import('./filters.js').Sort} sort
  * @property {boolean} searching
  * @property {Set<string>} unfolded
  * @property {(id: string) => void} toggleFold
@@ -25,31 +25,22 @@ const DOTS = /** @type {const} */ ({ running: 'ongoing', waiting: 'warning', idl
  * @property {(row: Api.Row) => void} onPreview
  */
 
-/** @param {string[]} sessionIds */
-export async function exportSessions(sessionIds) {
-  try {
-    const { name, markdown } = await withBusyToast(t('export.busy'), call('export', { sessionIds }))
-    const link = document.createElement('a')
-    link.href = URL.createObjectURL(new Blob([markdown], { type: 'text/markdown' }))
-    link.download = name
-    link.click()
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000)
-  } catch (error) {
-    showProblem(error)
-  }
-}
-
 /**
- * DSH opens neither an archived session nor, by its id alone, a subagent or side conversation.
+ * DSH opens neither an archived session nor, by its id alone, a subagent or side conversation:
+ * for those it is their parent.
  * @param {Api.Row} row
  * @returns {import('./row.js').RowAction[]}
  */
-export function sessionActions({ sessionId, archived, kind, damage }) {
+export function sessionActions(row) {
+  const { sessionId, archived, kind, damage, top } = row
   const flip = archived ? 'unarchive' : 'archive'
   const own = kind !== 'subagent' && kind !== 'side'
   return [
     own && !archived && !damage &&
       { label: t('action.open'), Icon: ui.IconRightUpOutlineRegular, onClick: () => dsh.uiWorkspace.openSession(sessionId) },
+    !own && !archived && top !== null &&
+      { label: t('action.openParent'), Icon: ui.IconRightUpOutlineRegular, onClick: () => dsh.uiWorkspace.openSession(top.sessionId) },
+    exportAction(() => [row]),
     own && {
       label: t(`action.${flip}`),
       Icon: archived ? ui.IconUnarchiveOutlineRegular : ui.IconArchiveOutlineRegular,
@@ -59,9 +50,6 @@ export function sessionActions({ sessionId, archived, kind, damage }) {
     { label: t('menu.delete'), Icon: ui.IconCloseCircleFillRegular, danger: true, onClick: () => askToDelete(sessionId) },
   ].filter((action) => action !== false)
 }
-
-/** @param {string} damage */
-export const damageText = (damage) => tOr(`reason.${damage}`, damage)
 
 /** @param {Api.Row} row */
 function badges(row) {
@@ -94,7 +82,8 @@ export function SessionRow({ row, index, tabIndex, list }) {
       badges: badges(row),
       facts: [
         time > 0 && h(When, { time }),
-        row.kind !== 'subagent' && (row.workspace ?? t('ungrouped')),
+        (row.kind !== 'subagent' || row.top !== null) && (row.workspace ?? t('ungrouped')),
+        row.top && t('fact.within', { name: shorten(nameOf(row.top)) }),
         size(row.totalBytes),
         row.turns !== null && t('count.turns', { n: row.turns }),
         row.attachments > 0 && t('count.attachments', { n: row.attachments }),

@@ -1,14 +1,16 @@
 // The tabs All, Active and Archived: the list, and what can be done with a selection.
 import { Fragment, h, ui, useState } from '../dsh/runtime.js'
-import { IconButton, IndexProgress, Waiting, box } from '../parts/basics.js'
+import { IconButton, IndexProgress, TextButton, Waiting, box } from '../parts/basics.js'
 import { Pending } from '../parts/problems.js'
 import { askToRemove } from '../removal/batch.js'
 import { call } from '../service/call.js'
 import { t } from '../text/translate.js'
 import { changeArchive } from './archiving.js'
+import { exportAction } from './exporting.js'
 import { Empty, ROW_HEIGHT, TALL_ROW_HEIGHT } from './row.js'
 import { SelectionBar, useSelection } from './selection.js'
-import { SessionRow, exportSessions } from './session-row.js'
+import { SessionRow } from './session-row.js'
+import { changeView } from './view.js'
 import { VirtualList } from './virtual-list.js'
 
 /** @param {{ selection: import('./selection.js').Selection<Api.Selected>, selector: Api.SelectAll }} props */
@@ -28,7 +30,7 @@ function Bar({ selection, selector }) {
   return h(SelectionBar, { selection, bytes, selectAll },
     selector.tab !== 'archived' && flip('archive', ui.IconArchiveOutlineRegular),
     selector.tab !== 'active' && flip('unarchive', ui.IconUnarchiveOutlineRegular),
-    h(IconButton, { label: t('action.export'), Icon: ui.IconDownloadOutlineRegular, onClick: () => exportSessions(sessionIds) }),
+    h(IconButton, exportAction(() => sessionIds.map((sessionId) => ({ sessionId })))),
     h(ui.Button, {
       size: 'sm', variant: 'outline', className: 'sb-danger', onClick: () => askToRemove('delete', sessionIds, selection.clear),
     }, t('menu.delete')),
@@ -42,10 +44,11 @@ function Bar({ selection, selector }) {
  * @param {import('./listing.js').Listing<'list'>} props.listing
  * @param {Api.SelectAll & Required<Pick<Api.SelectAll, 'tab' | 'sort'>>} props.selector
  * @param {(() => void) | false} props.clearSearch Given while a search or filter narrows the list.
+ * @param {{ total: number, searching: boolean }} props.inBin What the same search finds there.
  * @param {string} [props.previewedId]
  * @param {(row: Api.Row) => void} props.onPreview
  */
-export function Sessions({ listing, selector, clearSearch, previewedId, onPreview }) {
+export function Sessions({ listing, selector, clearSearch, inBin, previewedId, onPreview }) {
   const { sort, ...scope } = selector
   const selection = useSelection({
     scope: JSON.stringify(scope),
@@ -64,13 +67,19 @@ export function Sessions({ listing, selector, clearSearch, previewedId, onPrevie
 
   const { value } = listing
   if (!value) return box('column', h(Pending, { answer: listing }))
+  const [binText, showBin] = [t('search.inBin', { n: inBin.total }), () => changeView({ tab: 'bin' })]
   const empty = clearSearch
-    ? h(Empty, { Icon: ui.IconSearchOutlineRegular, text: t('empty.noMatch') },
+    ? h(Empty, { Icon: ui.IconSearchOutlineRegular, text: t(inBin.total > 0 ? 'empty.onlyInBin' : 'empty.noMatch') },
+      inBin.total > 0 && h(ui.Button, { variant: 'primary', onClick: showBin }, binText),
       h(ui.Button, { variant: 'outline', onClick: clearSearch }, t('empty.clear')))
     : h(Empty, { Icon: ui.IconChecklistOutlineRegular, text: t(`empty.${selector.tab}`) })
+  const isSettled = value.complete && !listing.stale && !inBin.searching
+  const isIndexing = !value.complete && (value.unsearched === 0 || value.progress.done < value.progress.total)
   return h(Fragment, null,
-    !value.complete && box('column', h(IndexProgress, { label: t('console.indexing'), progress: value.progress })),
-    value.total === 0 ? (value.complete ? empty : box('column', h(Waiting))) : h(VirtualList, {
+    isIndexing && box('column', h(IndexProgress, { label: t('console.indexing'), progress: value.progress })),
+    inBin.total > 0 && (value.total > 0 || !isSettled) &&
+      box('column', box('in-bin', h(ui.IconTrashOutlineRegular, { size: 14 }), h(TextButton, { onClick: showBin }, binText))),
+    value.total === 0 ? (isSettled ? empty : box('column', h(Waiting, { label: searching ? t('search.busy') : undefined }))) : h(VirtualList, {
       key: `${value.identity} ${searching}`,
       label: t('console.title'),
       rowHeight: searching ? TALL_ROW_HEIGHT : ROW_HEIGHT,

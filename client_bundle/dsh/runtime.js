@@ -6,7 +6,7 @@ export const NAME = 'session-bridge'
 
 /** @type {typeof import('react')} */
 const React = require('react')
-export const { createElement: h, Fragment, memo, useEffect, useId, useRef, useState } = React
+export const { createElement: h, Component, Fragment, memo, useEffect, useId, useLayoutEffect, useMemo, useRef, useState } = React
 
 /** @type {Primitives} */
 export const ui = require('@deepseek-ai/dsh-client-ui-primitives')

@@ -2,21 +2,23 @@
 import { NAME, dsh } from '../dsh/runtime.js'
 import enConsole from './en/console.js'
 import enProblems from './en/problems.js'
+import enReading from './en/reading.js'
 import enRemoval from './en/removal.js'
 import enUpkeep from './en/upkeep.js'
 import enUsage from './en/usage.js'
 import zhConsole from './zh/console.js'
 import zhProblems from './zh/problems.js'
+import zhReading from './zh/reading.js'
 import zhRemoval from './zh/removal.js'
 import zhUpkeep from './zh/upkeep.js'
 import zhUsage from './zh/usage.js'
 
-const en = { ...enConsole, ...enProblems, ...enRemoval, ...enUpkeep, ...enUsage }
+const en = { ...enConsole, ...enProblems, ...enReading, ...enRemoval, ...enUpkeep, ...enUsage }
 
 /** @typedef {keyof typeof en} Key */
 
 /** @type {Record<string, Record<Key, string>>} */
-const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhRemoval, ...zhUpkeep, ...zhUsage } }
+const dictionaries = { en, zh: { ...zhConsole, ...zhProblems, ...zhReading, ...zhRemoval, ...zhUpkeep, ...zhUsage } }
 
 let active = 'en'
 let lookUp = (/** @type {string} */ key) => key

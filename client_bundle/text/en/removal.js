@@ -7,7 +7,6 @@ export default {
   'action.open': 'Open',
   'action.archive': 'Archive',
   'action.unarchive': 'Unarchive',
-  'action.export': 'Export as Markdown',
 
   'name.new': 'New Session',
   'name.unknown': 'Untitled',

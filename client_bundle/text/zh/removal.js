@@ -7,7 +7,6 @@ export default {
   'action.open': '打开',
   'action.archive': '归档',
   'action.unarchive': '取消归档',
-  'action.export': '导出为 Markdown',
 
   'name.new': '新会话',
   'name.unknown': '未命名',

@@ -1,0 +1,54 @@
+// The parts that match the search: counting them, and the bar that steps through them.
+/** @import { Search, Source } from './pages.js' */
+import { h, ui, useEffect, useState } from '../dsh/runtime.js'
+import { IconButton, span } from '../parts/basics.js'
+import { explainByName } from '../parts/names.js'
+import { asProblem, call } from '../service/call.js'
+import { t } from '../text/translate.js'
+
+const MOST_HITS = 3000
+
+/** A step to the hit `at`. Its item says where the hit was drawn. @typedef {{ at: string, show(target: Range | Element): void }} Visit */
+/** @typedef {{ items: Api.Hit[], counting: boolean, more?: boolean, problem?: Api.Notice }} Hits */
+
+/** For another source or search, mount it anew. @type {(source: Source, search: Search) => Hits} */
+export function useHits(source, search) {
+  const [hits, setHits] = useState(/** @type {Hits} */ ({ items: [], counting: search.query !== '' }))
+  const body = search.query && JSON.stringify({ ...source, ...search })
+  useEffect(() => {
+    let wanted = body !== ''
+    async function count() {
+      /** @type {Api.Hits} */
+      let found = { items: [], later: null }
+      while (wanted) {
+        const { items, later } = await call('findInSession', { ...JSON.parse(body), at: found.later })
+        found = { items: [...found.items, ...items], later }
+        const counting = later !== null && found.items.length < MOST_HITS
+        if (wanted) setHits({ items: found.items, counting, more: later !== null })
+        if (!counting) return
+      }
+    }
+    count().catch((error) => wanted && setHits((now) => ({ ...now, counting: false, problem: asProblem(error) })))
+    return () => void (wanted = false)
+  }, [body])
+  return hits
+}
+
+/** @type {(hits: Hits, index: number) => string} */
+function countText({ items, counting, more, problem }, index) {
+  const total = `${items.length.toLocaleString()}${more ? '+' : ''}`
+  if (items.length > 0) return index < 0 ? t('hits.total', { total }) : t('hits.place', { n: index + 1, total })
+  if (problem) return explainByName(problem)
+  return t(counting ? 'search.busy' : 'hits.none')
+}
+
+/** @param {{ query: string, hits: Hits, index: number, step(by: number): void }} props */
+export function HitBar({ query, hits, index, step }) {
+  const disabled = hits.items.length === 0
+  return h('div', { className: 'sb-hits', role: 'group', 'aria-label': t('hits.label') },
+    hits.counting ? h(ui.StateDot, { state: 'ongoing', size: 14 }) : h(ui.IconSearchOutlineRegular, { size: 14 }),
+    span('line', query),
+    h('span', { className: 'sb-note', role: 'status' }, countText(hits, index)),
+    h(IconButton, { label: t('hits.previous'), Icon: ui.IconChevronDownOutlineRegular, disabled, onClick: () => step(-1) }),
+    h(IconButton, { label: t('hits.next'), Icon: ui.IconChevronDownOutlineRegular, disabled, onClick: () => step(1) }))
+}

@@ -1,0 +1,61 @@
+// The pages of one log, with a way to those on either side, and its subagents' logs in place.
+/** @import { Reading } from './item.js' */
+import { Fragment, h, useMemo, useRef } from '../dsh/runtime.js'
+import { TextButton, Waiting, span } from '../parts/basics.js'
+import { ProblemView } from '../parts/problems.js'
+import { t } from '../text/translate.js'
+import { Item } from './item.js'
+import { itemsOf } from './items.js'
+import { usePages } from './pages.js'
+import { useNearSight } from './sight.js'
+import { Step } from './step.js'
+
+/** @param {{ side: 'earlier' | 'later', log: import('./pages.js').Pages, byItself: boolean }} props */
+function Edge({ side, log, byItself }) {
+  const frame = useRef(/** @type {HTMLDivElement | null} */ (null))
+  const extend = () => log.extend(side)
+  useNearSight(frame, byItself && !log.move && extend)
+  return h('div', { ref: frame, className: 'sb-edge' },
+    log.move === side && !log.problem ? h(Waiting) : h(TextButton, { onClick: extend }, t(`transcript.${side}`)))
+}
+
+/**
+ * A subagent's log grows only on request, so that one can scroll past it.
+ * @param {{ log: import('./pages.js').Pages, reading: Reading, visit?: import('./hits.js').Visit }} props
+ * @returns {View}
+ */
+export function Thread({ log, reading, visit }) {
+  const { pages, problem } = log
+  const items = useMemo(() => itemsOf(pages), [pages])
+  const [first, last] = [pages.at(0), pages.at(-1)]
+  const byItself = reading.path === ''
+  const isGone = problem?.code === 'session/not-found'
+  const trouble = isGone ? span('note', t('transcript.gone')) : h(ProblemView, { problem, retry: log.retry })
+  return h(Fragment, null,
+    log.move === 'earlier' && trouble,
+    first?.earlier && h(Edge, { side: 'earlier', log, byItself }),
+    items.map(({ key, parts: [part, output], subagentId }) => (subagentId
+      ? h(Subagent, { key, sessionId: subagentId, marker: part, known: last?.subagents.find((each) => each.sessionId === subagentId), reading })
+      : h(Item, { key, part, output, reading, visit: visit && [part.at, output?.at].includes(visit.at) ? visit : undefined }))),
+    last?.later && h(Edge, { side: 'later', log, byItself }),
+    log.move !== 'earlier' && trouble,
+    !last && !problem && h(Waiting),
+    last && items.length === 0 && !last.damage && !first?.earlier && span('note', t('preview.empty')))
+}
+
+/** @param {{ sessionId: string, marker?: Api.Part, known?: Api.Brief, reading: Reading }} props */
+function Subagent({ sessionId, marker, known, reading }) {
+  // One that is not among the session's own, as in a fork, may be anywhere.
+  const entryId = known ? reading.source.entryId : null
+  const inner = useMemo(() => ({ ...reading, source: { sessionId, entryId }, path: `${reading.path}/${sessionId}` }), [reading, sessionId, entryId])
+  return h('article', { className: 'sb-message', 'data-kind': 'subagent', 'data-at': marker?.at },
+    h(Step, {
+      folding: { key: inner.path, unfolded: reading.unfolded },
+      iconName: 'IconUsersOutlineRegular',
+      title: t('badge.subagent'),
+      summary: marker?.text || known?.title || known?.firstPrompt || undefined,
+    }, h(Nested, { reading: inner })))
+}
+
+/** @param {{ reading: Reading }} props */
+const Nested = ({ reading }) => h(Thread, { log: usePages(reading.source, reading.search, null), reading })
