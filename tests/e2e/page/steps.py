@@ -1,6 +1,7 @@
 """What a user does in the page, in words that the tests share."""
 
 import asyncio
+import re
 import shlex
 import sys
 import uuid
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from playwright.async_api import Locator, Page, Request, Response, Route, expect
+from playwright.async_api import Download, Locator, Page, Request, Response, Route, expect
 
 from tests.rig.host import WAIT_SECONDS, Host
 from tests.rig.model import Call, Hang, Json
@@ -236,4 +237,26 @@ async def in_module(page: Page, path: str, body: str) -> Json:
             const module = await import(new URL('{path}', new URL(main, document.baseURI)))
             {body}
         }}"""
+    )
+
+
+async def export(page: Page, scope: Locator, choice: str = "Markdown") -> Download:
+    """Press the scope's "Export…", and choose the first format whose name starts like this."""
+    await button(scope, "Export…").click()
+    await dialog(page).get_by_role("radio", name=re.compile(f"^{choice}")).first.check()
+    async with page.expect_download() as download:
+        await button(dialog(page), "Export").click()
+    return await download.value
+
+
+async def expect_hit(page: Page, place: str, text: str) -> None:
+    """The transcript is at this hit, of which `text` is highlighted and in sight."""
+    await expect(page.locator(".sb-hits").get_by_role("status")).to_have_text(re.compile(place))
+    await page.wait_for_function(
+        """text => [...CSS.highlights.get('sb-current') ?? []].some(range => {
+            const { x, y, height } = range.getBoundingClientRect()
+            const shown = document.elementFromPoint(x + 2, y + height / 2)
+            return `${range}` === text && shown?.contains(range.startContainer)
+        })""",
+        arg=text,
     )

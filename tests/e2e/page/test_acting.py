@@ -10,6 +10,7 @@ from tests.e2e.page.steps import (
     bar,
     button,
     dialog,
+    export,
     is_stored,
     keep_busy,
     new_sessions,
@@ -78,10 +79,8 @@ async def test_rows_are_live_and_their_actions_work(host: Host) -> None:
         await expect(tab(page, "All")).to_be_visible()
 
 
-async def test_markup_stays_text_and_a_long_conversation_is_paged(host: Host) -> None:
+async def test_markup_stays_text(host: Host) -> None:
     (session,) = await new_sessions(host, MARKUP)
-    for turn in range(25):
-        await host.prompt(session, f"turn {turn}")
     host.model.script("#last", Say(f"at the very end {MARKUP}"))
     await host.prompt(session, "#last")
     async with open_window(host) as page:
@@ -90,10 +89,7 @@ async def test_markup_stays_text_and_a_long_conversation_is_paged(host: Host) ->
         await row(page, session).locator("mark").click()
         preview = page.locator(".sb-preview")
         await expect(preview.get_by_role("heading")).to_have_text(MARKUP)
-        await expect(preview).to_contain_text("51–54 of 54")
-        await expect(preview.locator("article").last).to_contain_text(MARKUP)
-        await button(preview, "Earlier").click()
-        await expect(preview.locator("article")).to_have_count(50)
+        await expect(preview.locator("article").last).to_contain_text("<b>bold</b> {n}")
         await expect(page.locator(".sb-console").locator("img, b")).to_have_count(0)
         assert await page.title() != "pwned"
 
@@ -117,9 +113,7 @@ async def test_a_bulk_delete_needs_its_ticks_and_spares_the_pinned(host: Host) -
         await button(bar(page), "Select all results").click()
         await expect(bar(page)).to_contain_text("11 selected")
         await expect(bar(page)).to_contain_text("1 pinned session was left out")
-        async with page.expect_download() as download:
-            await button(bar(page), "Export as Markdown").click()
-        assert (await text_of(await download.value)).count("About Herd") >= 11
+        assert (await text_of(await export(page, bar(page)))).count("About Herd") >= 11
 
         await button(bar(page), "Delete permanently…").click()
         confirm = button(dialog(page), "Stop and delete")

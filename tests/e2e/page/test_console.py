@@ -13,6 +13,8 @@ from tests.e2e.page.steps import (
     bar,
     button,
     eventually,
+    expect_hit,
+    export,
     open_console,
     open_window,
     pick,
@@ -106,25 +108,21 @@ async def test_search_finds_the_words_and_opens_the_preview_there(small: tuple[H
         await open_console(page)
         for needle in truth["needles"]:
             await search(page, needle["text"].upper())
-            if needle["place"] in ("tool", "injected"):
+            if needle["place"] == "injected":
                 await expect(page.get_by_text("No sessions match")).to_be_visible()
                 await button(page, "Clear search and filters").click()
                 await expect(page.get_by_role("searchbox").last).to_have_value("")
                 continue
             await expect_rows(page, truth, needle["sessions"])
             await rows(page).first.locator("mark", has_text=needle["text"]).click()
-            await expect(page.locator(f"{preview} mark")).to_have_text(needle["text"])
-            await expect(page.locator(f"{preview} mark")).to_be_in_viewport()
+            await expect_hit(page, r"\d of \d", needle["text"])
 
         session = truth["sessions"][truth["cases"]["tree_root"]]
         await search(page, session["id"])
         await row(page, session["id"]).locator(".sb-row-main").click()
-        messages = session["prompts"] + session["replies"]
-        await expect(page.locator(preview)).to_contain_text(f"{messages} messages")
-        await expect(page.locator(f"{preview} article")).to_have_count(messages)
-        async with page.expect_download() as download:
-            await button(page.locator(preview), "Export as Markdown").click()
-        file = await download.value
+        prompts = page.locator(f'{preview} [data-kind="prompts"]')
+        await expect(prompts.first).to_contain_text(session["first_prompt"])
+        file = await export(page, page.locator(preview))
         assert file.suggested_filename.endswith(".md")
         assert session["first_prompt"] in await text_of(file)
 

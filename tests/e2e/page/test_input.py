@@ -100,13 +100,13 @@ async def test_the_focus_stays_in_the_list_when_its_row_goes(host: Host) -> None
         await open_console(page)
         await search(page, "Keyed")
         await row(page, first).locator(".sb-row-main").focus()
-        for key in ("ArrowDown", "Tab", "Tab", "Tab"):
+        for key in ("ArrowDown", *["Tab"] * 4):
             await page.keyboard.press(key)
         await expect(button(row(page, middle), "Move to bin")).to_be_focused()
         await page.keyboard.press("Enter")
         await expect(row(page, last).locator(".sb-row-main")).to_be_focused()
 
-        for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
+        for key in (*["Tab"] * 5, "Enter"):
             await page.keyboard.press(key)
         await expect(button(dialog(page), "Delete permanently")).to_be_enabled()
         await button(dialog(page), "Delete permanently").press("Enter")
