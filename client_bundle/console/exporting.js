@@ -20,7 +20,10 @@ const FORMATS = /** @type {const} */ ([
 
 /** @param {() => Subject[]} subjects */
 export const exportAction = (subjects) => ({
-  label: t('export.action'), Icon: ui.IconDownloadOutlineRegular, onClick: () => void openDialog(ExportDialog, { subjects: subjects() }),
+  label: t('export.action'),
+  Icon: ui.IconDownloadOutlineRegular,
+  'data-minor': true,
+  onClick: () => void openDialog(ExportDialog, { subjects: subjects() }),
 })
 
 /** @param {Api.Exported} exported */

@@ -1,5 +1,5 @@
 // The look of a row, for sessions and bin entries alike.
-import { Fragment, h, useRef, useState } from '../dsh/runtime.js'
+import { h, useRef, useState } from '../dsh/runtime.js'
 import { IconButton, box, span } from '../parts/basics.js'
 import { t } from '../text/translate.js'
 
@@ -10,8 +10,8 @@ export const TALL_ROW_HEIGHT = 83
 /** @typedef {{ label: string, Icon: import('react').FC, danger?: boolean, onClick(): void }} RowAction */
 
 /** @param {{ match: Api.Match }} props */
-export const Snippet = ({ match }) =>
-  h(Fragment, null, span('kind', t(`kind.${match.kind}`)), match.before, h('mark', null, match.text), match.after)
+export const Snippet = ({ match }) => span('snippet',
+  span('kind', t(`kind.${match.kind}`)), span('before', match.before), h('mark', null, match.text), span('after', match.after))
 
 /**
  * Enter previews the row and Space ticks it.

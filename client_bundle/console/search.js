@@ -54,7 +54,8 @@ function Kinds({ kinds, change }) {
       { label: t('kinds.all'), selected: !kinds, choose: () => change({ kinds: null }) },
       ...KINDS.map((kind) => ({ label: t(`kinds.${kind}`), selected: kinds?.includes(kind), choose: () => toggle(kind) })),
     ],
-  }, h('span', { className: 'sb-line', 'data-on': Boolean(kinds) }, label), h(ui.IconChevronDownOutlineRegular, { size: 12 }))
+  }, h('span', { className: 'sb-line', 'data-on': Boolean(kinds) }, label), span('when-narrow', t('search.in.short')),
+  h(ui.IconChevronDownOutlineRegular, { size: 12 }))
 }
 
 /** @param {{ search: ReturnType<typeof useSearch>, unsearched: number }} props */

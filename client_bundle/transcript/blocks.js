@@ -44,7 +44,8 @@ function makeLabels() {
     noOutput: t('block.noOutput'),
     commandLine: (/** @type {number} */ n) => t('block.commandLine', { n }),
   }
-  return { code, lines, markdown: { code, footnotes: t('block.footnotes') } }
+  const output = { ...code, toolbarLabels: { ...toolbar, codeLabel: t('kind.output') } }
+  return { output, lines, markdown: { code, footnotes: t('block.footnotes') } }
 }
 
 /** MarkdownText parses again whenever its labels are another object. @type {Record<string, ReturnType<typeof makeLabels>>} */
@@ -75,7 +76,7 @@ export function Markdown({ text, compact }) {
 }
 
 /** @param {{ text: string }} props */
-export const Code = ({ text }) => richOrPlain(ui.CodeBlock, { code: text, ...labels().code }, text)
+export const Output = ({ text }) => richOrPlain(ui.CodeBlock, { code: text, ...labels().output }, text)
 
 /** @param {{ command: string, output: string, everyLine: boolean }} props */
 export const Terminal = ({ command, output, everyLine }) => richOrPlain(ui.TerminalBlock, {

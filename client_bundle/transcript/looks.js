@@ -6,7 +6,7 @@ import { Callout } from '../parts/problems.js'
 import { moment } from '../text/format.js'
 import { t, tOr } from '../text/translate.js'
 import { Attachments } from './attachments.js'
-import { Code, Diff, Markdown, Terminal } from './blocks.js'
+import { Diff, Markdown, Output, Terminal } from './blocks.js'
 import { Step } from './step.js'
 
 /** `rest` offers what was clipped. @typedef {{ parts: Api.Part[], folding: Folding, rest: Child }} Look */
@@ -46,7 +46,7 @@ function ToolBody({ call, output, everyLine }) {
   return h(Fragment, null,
     h(Facts, { rows: others }),
     diff && h(Diff, { diff, everyLine }),
-    isTerminal ? h(Terminal, { command, output: output.text, everyLine }) : output?.text && h(Code, { text: output.text }),
+    isTerminal ? h(Terminal, { command, output: output.text, everyLine }) : output?.text && h(Output, { text: output.text }),
     output && h(Attachments, { files: output.attachments }))
 }
 

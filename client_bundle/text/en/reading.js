@@ -4,6 +4,7 @@ export default {
   'search.placeholder.regex': 'Search with a regular expression',
   'search.regex': 'Use a regular expression',
   'search.in': 'In: {kinds}',
+  'search.in.short': 'In',
   'search.busy': 'Searching…',
   'search.left': '{n} to go',
   'search.inBin': 'Show {n} {n|match|matches} in the bin',

@@ -4,6 +4,7 @@ export default {
   'search.placeholder.regex': '用正则表达式搜索',
   'search.regex': '使用正则表达式',
   'search.in': '范围：{kinds}',
+  'search.in.short': '范围',
   'search.busy': '正在搜索…',
   'search.left': '还剩 {n} 个',
   'search.inBin': '查看回收站中的 {n} 个结果',

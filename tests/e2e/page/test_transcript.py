@@ -217,7 +217,8 @@ async def test_a_long_log_is_paged_both_ways_from_the_hit_that_the_row_showed(ho
 FIRST_IN_SIGHT = """() => {
     const { top } = document.querySelector('.sb-messages').getBoundingClientRect()
     const items = [...document.querySelectorAll('.sb-message')]
-    return items.find(n => n.getBoundingClientRect().bottom > top)?.innerText.match(/(\\d+)\\./)?.[1]
+    const first = items.find(each => each.getBoundingClientRect().bottom > top)
+    return first?.innerText.match(/(\\d+)\\./)?.[1]
 }"""
 
 
