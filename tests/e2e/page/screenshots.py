@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from playwright.async_api import Page
+from playwright.async_api import Page, expect
 
 from tests.e2e.page.steps import dialog, open_console, open_window, row, row_action
 from tests.rig.demo import make_demo_home
@@ -30,6 +30,7 @@ async def photograph(host: Host, language: str) -> None:
         await open_console(page, console)
         await row(page, session).locator(".sb-row-main").click()
         await page.locator(".sb-message").first.wait_for()
+        await expect(page.locator(".sb-picture-to-come")).to_have_count(0)
         await save(page, f"console.{language}.png")
 
         await row_action(page, session, delete)

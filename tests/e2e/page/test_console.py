@@ -68,7 +68,7 @@ async def test_tabs_sorts_and_filters(small: tuple[Host, Json]) -> None:
         await open_console(page)
         await expect_rows(page, truth, ids_of(sessions))
         for each in sessions:
-            name = each["title"] or each["first_prompt"] or each["id"]
+            name = each["title"] or each["first_prompt"] or "New Session"
             await expect(row(page, each["id"])).to_contain_text(name[:40])
         await expect(tab(page, "All")).to_have_text(f"All{await rows(page).count()}")
 
@@ -115,7 +115,7 @@ async def test_search_finds_the_words_and_opens_the_preview_there(small: tuple[H
                 continue
             await expect_rows(page, truth, needle["sessions"])
             await rows(page).first.locator("mark", has_text=needle["text"]).click()
-            await expect_hit(page, r"\d of \d", needle["text"])
+            await expect_hit(page, r"\d of \d", needle["text"].split()[0])
 
         session = truth["sessions"][truth["cases"]["tree_root"]]
         await search(page, session["id"])

@@ -8,6 +8,7 @@ from tests.e2e.page.steps import (
     bar,
     button,
     dialog,
+    expect_hit,
     is_stored,
     new_sessions,
     open_console,
@@ -63,6 +64,23 @@ async def test_a_tap_never_lands_on_a_button_that_was_hidden(host: Host, has_mou
         await tap(device, await centre_of(button(preview, "Move to bin")))
         await expect(toast(page, "Moved “Tapped away")).to_be_visible()
     assert is_stored(host, kept)
+
+
+async def test_a_finger_steps_through_hits_and_folds_on_a_phone(host: Host) -> None:
+    (session,) = await new_sessions(host, "Thumbed", prompt="Do ponder")
+    async with open_window(host) as page:
+        await open_console(page)
+        await page.set_viewport_size({"width": 390, "height": 760})
+        device = await page.context.new_cdp_session(page)
+        await device.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+        await search(page, "thumbed ponder")
+        await expect(row(page, session).locator("mark")).to_be_in_viewport(ratio=1)
+        await tap(device, await centre_of(row(page, session)))
+        await expect_hit(page, "1 of 2", "ponder")
+        await tap(device, await centre_of(button(page, "Next match (Enter)")))
+        await expect_hit(page, "2 of 2", "ponder")
+        await tap(device, await centre_of(page.locator(".sb-step-line")))
+        await expect(page.locator(".sb-step-line")).to_have_attribute("aria-expanded", "false")
 
 
 async def test_a_double_click_on_a_row_only_previews_it(host: Host) -> None:
