@@ -181,7 +181,8 @@ async def test_settings_show_what_they_would_take_before_they_are_saved(
         await button(settings, "Discard changes").click()
         assert await host.call("getSettings") == saved
 
-        old_entries = amend(lambda value: value.update(expiring=3, confirm=True))
+        erased = [tidied[0] | {"descendants": []}] * 3
+        old_entries = amend(lambda value: value.update(erased=erased, confirm=True))
         await page.route(f"{METHODS}previewSettings", old_entries)
         await settings.get_by_label("Days in the bin").fill("7")
         await button(settings, "Save").click()
