@@ -1,7 +1,6 @@
 """An export as Markdown."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
 
 from bridge.contract.reading import Attached, Part
 from bridge.contract.text import one_line
@@ -14,15 +13,26 @@ _LEFT_OUT = "*Thinking, tool arguments and tool output are left out. A full expo
 
 
 def as_markdown(chapters: list[Chapter], *, full: bool) -> str:
-    parser, pieces = Parser(), list[str]()
+    pieces = list[str]()
     for chapter in chapters:
-        pieces += ["---"] if pieces else []
-        # Calls that take a line each make one list.
-        for is_list, run in groupby(_blocks(chapter, parser, full), _is_line):
-            blocks = list(run)
-            pieces += ["\n".join(blocks)] if is_list else blocks
-    pieces[-1] += "\n"
-    return "\n\n".join(pieces)
+        pieces += ["\n---\n\n"] if pieces else []
+        pieces.append(f"# {escaped(chapter.heading)}\n\n{escaped(chapter.facts)}\n")
+        if not full:
+            pieces.append(f"\n{_LEFT_OUT}\n")
+        if chapter.damage:
+            pieces.append(f"\n> **{wording.damage_text(chapter.damage)}**\n")
+        pieces.append(chapter.markdown)
+    return "".join(pieces)
+
+
+def markdown_of(items: Iterable[Item], parser: Parser) -> str:
+    """Written as they come, since the items of a long session take more memory than their text."""
+    body, was_line = bytearray(), False
+    for block in _blocks(items, parser):
+        is_line = isinstance(block, _Line)
+        body += (f"{block}\n" if is_line and was_line else f"\n{block}\n").encode()
+        was_line = is_line
+    return body.decode()
 
 
 class _Line(str):
@@ -31,19 +41,10 @@ class _Line(str):
     __slots__ = ()
 
 
-def _is_line(block: str) -> bool:
-    return isinstance(block, _Line)
-
-
-def _blocks(chapter: Chapter, parser: Parser, full: bool) -> Iterator[str]:
-    yield from (f"# {escaped(chapter.heading)}", escaped(chapter.facts))
-    if not full:
-        yield _LEFT_OUT
-    if chapter.damage:
-        yield f"> **{wording.damage_text(chapter.damage)}**"
+def _blocks(items: Iterable[Item], parser: Parser) -> Iterator[str]:
     # Each answer has one heading, which the work that leads up to it may already have opened.
     is_open = has_answer = False
-    for item in chapter.items:
+    for item in items:
         kind = item.kind if isinstance(item, Part) else None
         if isinstance(item, Part) and kind == "prompts":
             yield _heading("User", item.time)
