@@ -109,7 +109,10 @@ export function Preview({ opened, search, show, close }) {
 
   const top = isBinned(subject) ? subject : subject.top
   const parent = top?.sessionId !== shownId && top
-  const isTheMatch = shownId === ((isBinned(subject) && subject.matchedId) || subject.sessionId)
+  // The row's match is of one session, and of the search that it was opened from.
+  const searchKey = JSON.stringify(search)
+  const [openedFrom] = useState(searchKey)
+  const isTheMatch = searchKey === openedFrom && shownId === ((isBinned(subject) && subject.matchedId) || subject.sessionId)
   const named = about && about.turns !== null ? about : top?.sessionId === shownId ? top : subject
   return h('aside', { ref: pane, className: 'sb-preview', 'aria-label': t('preview.title') },
     h('header', null,
@@ -120,5 +123,5 @@ export function Preview({ opened, search, show, close }) {
       span('note', joinFacts(about?.turns != null && t('count.turns', { n: about.turns }), subject.workspace)),
       actions.map((action) => h(IconButton, { ...action, key: action.label }))),
     about?.damage && h(Callout, { tone: 'warning' }, damageText(about.damage)),
-    h(Reader, { key: JSON.stringify(search), source, search, place, match: isTheMatch ? subject.match : null, enterIn: ENTER_IN }))
+    h(Reader, { key: searchKey, source, search, place, match: isTheMatch ? subject.match : null, enterIn: ENTER_IN }))
 }

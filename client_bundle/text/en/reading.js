@@ -8,7 +8,7 @@ export default {
   'search.busy': 'Searching…',
   'search.left': '{n} to go',
   'search.inBin': 'Show {n} {n|match|matches} in the bin',
-  'empty.onlyInBin': 'The only matches are in the bin',
+  'empty.onlyInBin': 'Nothing matches here, but the bin has matches',
   'sort.relevance': 'Best match',
   'filter.newerThan': 'Newer than {n} {n|day|days}',
   'fact.within': 'Within “{name}”',

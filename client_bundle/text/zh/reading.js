@@ -8,7 +8,7 @@ export default {
   'search.busy': '正在搜索…',
   'search.left': '还剩 {n} 个',
   'search.inBin': '查看回收站中的 {n} 个结果',
-  'empty.onlyInBin': '只有回收站中有符合条件的会话',
+  'empty.onlyInBin': '这里没有符合条件的会话，但回收站中有',
   'sort.relevance': '最相关',
   'filter.newerThan': '最近 {n} 天内',
   'fact.within': '属于“{name}”',
