@@ -56,15 +56,17 @@ export function usePreview(tab) {
 }
 
 /**
- * They follow the session, whether or not the list still has it.
+ * They follow the session, whether or not the list still has it. Null once it has gone to the bin,
+ * from where its transcript would still be served.
  * @param {Opened} opened
- * @returns {import('./row.js').RowAction[]}
+ * @returns {import('./row.js').RowAction[] | null}
  */
 function useActions({ subject, shownId }) {
   const { value } = useAnswer('list', isBinned(subject) ? null : { query: shownId, subagents: true })
   if (isBinned(subject)) return entryActions(subject)
-  const row = value?.items.find((each) => each.sessionId === shownId) ?? (shownId === subject.sessionId && subject)
-  return row ? sessionActions(row) : []
+  if (!value) return shownId === subject.sessionId ? sessionActions(subject) : []
+  const row = value.items.find((each) => each.sessionId === shownId)
+  return row ? sessionActions(row) : null
 }
 
 /**
@@ -104,7 +106,7 @@ export function Preview({ opened, search, show, close }) {
   }, [])
   const [source] = useState({ sessionId: shownId, entryId: isBinned(subject) ? subject.entryId : null })
   const { value: about, problem } = useAnswer('transcript', { ...source, limit: 1 })
-  const gone = problem?.code === 'session/not-found'
+  const gone = !actions || problem?.code === 'session/not-found'
   useEffect(() => void (gone && close()), [gone, close])
 
   const top = isBinned(subject) ? subject : subject.top
@@ -121,7 +123,7 @@ export function Preview({ opened, search, show, close }) {
     parent && box('preview-parent', h(TextButton, { onClick: () => show(subject, parent.sessionId) }, t('fact.within', { name: nameOf(parent) }))),
     box('preview-tools',
       span('note', joinFacts(about?.turns != null && t('count.turns', { n: about.turns }), subject.workspace)),
-      actions.map((action) => h(IconButton, { ...action, key: action.label }))),
+      actions?.map((action) => h(IconButton, { ...action, key: action.label }))),
     about?.damage && h(Callout, { tone: 'warning' }, damageText(about.damage)),
     h(Reader, { key: searchKey, source, search, place, match: isTheMatch ? subject.match : null, enterIn: ENTER_IN }))
 }
