@@ -22,7 +22,7 @@ const HAS_SOURCE = existsSync(REQUIREMENTS)
 const REQUIRED = HAS_SOURCE ? readFileSync(REQUIREMENTS, 'utf8') : ''
 const IS_NEW_ENOUGH = 'import sys; sys.exit(sys.version_info < (3, 11))'
 const IS_SUITABLE = `import venv, ensurepip; ${IS_NEW_ENOUGH}`
-// One with a marker is not installed everywhere, so the service does without it. A comment names a module.
+// A comment names a module that is needed. Any other with a marker is one that the service does without.
 const LIBRARIES = REQUIRED.match(/^\w+(?!.*[;#])|(?<=# import )\w+/gm) ?? []
 const LOADS_LIBRARIES = `import ${LIBRARIES}`
 // Quick enough for every start, since it imports none of them.

@@ -7,15 +7,15 @@ def test_only_what_changed_is_counted(truth, cli):
     parent, child = truth["cases"]["tree_root"], truth["cases"]["tree_child"]
     other = next(each for each in cli.ids("--active") if each != parent)
     cli("unarchive", parent)
-    assert cli("archive", parent).stdout == "Archived 1 session.\n"
+    assert cli("archive", parent).stdout.strip() == "Archived 1 session."
     again = cli("archive", parent)
-    assert again.stdout == "Archived 0 sessions.\n" and "already archived" in again.stderr
+    assert again.stdout.strip() == "Archived 0 sessions." and "already archived" in again.stderr
 
     job = cli.value("unarchive", child, other)
     assert sorted(job["succeeded"]) == sorted([child, other])
     reasons = {each["sessionId"]: each["reason"] for each in job["unchanged"]}
     assert reasons == {child: "with-parent", other: "already"}
-    assert cli("unarchive", parent, child, other).stdout == "Unarchived 2 sessions.\n"
+    assert cli("unarchive", parent, child, other).stdout.strip() == "Unarchived 2 sessions."
 
 
 def test_a_pin_that_will_be_lost_is_named(truth, cli):

@@ -123,4 +123,4 @@ def test_a_lock_that_a_crash_left_does_not_stop_install(cli, holder):
     (lock := folder / "package.json.lock").write_bytes(holder)
     os.utime(lock, (1e9, 1e9))
     cli("install")
-    assert NAME in (folder / "package.json").read_text() and not lock.exists()
+    assert NAME in (folder / "package.json").read_text("utf-8") and not lock.exists()
