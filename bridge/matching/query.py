@@ -15,6 +15,7 @@ SAID: tuple[TextKind, ...] = ("prompts", "answers")
 EVERY_KIND: tuple[TextKind, ...] = (*SAID, "thinking", "tools", "output")
 
 _QUOTED_OR_WORD = re.compile(rb'"([^"]*)"?|([^" ]+)')
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")  # or a byte of an argument that is no UTF-8
 _BEFORE, _AFTER = 30, 90
 _PART_OF_A_WORD = re.compile(r"^[A-Za-z]{1,12} ")
 _MOST_MARKS = 50
@@ -25,7 +26,9 @@ class Query:
     """False if it is blank."""
 
     def __init__(self, text: str, mode: Mode, kinds: list[TextKind] | None = None) -> None:
-        text = text.replace("\0", "").strip()
+        text = _HALF_A_CHARACTER.sub("\ufffd", text.replace("\0", ""))
+        if mode != "regex" or text.isspace():  # a space at the end of a pattern is part of it
+            text = text.strip()
         self.mode, self.in_labels = mode, kinds is None
         self.kinds = tuple(kinds or (SAID if mode == "literal" else EVERY_KIND))
         self.reaches_logs = not set(SAID).issuperset(self.kinds)  # the index has only those

@@ -109,3 +109,13 @@ def test_a_match_is_traced_to_its_characters(before, after, fold):
     before *= 300
     start = len(fold(before))
     assert span_in(f"{before}ßx{after}", fold, start, start + 3) == (len(before), len(before) + 2)
+
+
+def test_a_pattern_keeps_the_spaces_at_its_ends():
+    assert holds("the cat sat", " cat ", "regex") and not holds("concatenate", " cat ", "regex")
+    assert not Query("  ", "regex")
+
+
+@pytest.mark.parametrize("mode", ["literal", "words", "regex"])
+def test_half_a_character_matches_as_a_log_shows_it(mode):
+    assert holds("why\ufffd", "why\udcff", mode) and not holds("why?", "why\udcff", mode)
