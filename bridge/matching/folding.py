@@ -4,6 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable
+from itertools import groupby
 
 Fold = Callable[[str], bytes]
 
@@ -29,6 +30,12 @@ def as_read(text: str) -> bytes:
         return text.encode().translate(_PLAIN, _MARKUP)
     data = caseless(unicodedata.normalize("NFKD", text))
     return _LOOKALIKE.sub(lambda found: _LOOKALIKES[found[0]], data).translate(_PLAIN, _MARKUP)
+
+
+def surely_read(text: str) -> bytes:
+    """A piece of `as_read` of whatever holds the text. Marks on one letter can change places."""
+    runs = groupby(unicodedata.normalize("NFKD", text), unicodedata.combining)
+    return max((as_read("".join(run)) for mark, run in runs if not mark), key=len, default=b"")
 
 
 def caseless(text: str) -> bytes:

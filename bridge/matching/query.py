@@ -6,7 +6,7 @@ from itertools import islice
 from bridge.contract.browsing import Match
 from bridge.contract.errors import TooLarge
 from bridge.contract.reading import Mode, TextKind
-from bridge.matching.folding import Fold, as_read, caseless, span_in
+from bridge.matching.folding import Fold, as_read, caseless, span_in, surely_read
 from bridge.matching.sieve import may_hold
 from bridge.matching.terms import Exact, Pattern, Phrase, Span, Term, Word
 
@@ -40,7 +40,8 @@ class Query:
         elif text and not self.terms:  # or it is all markup
             self.fold, self.terms = caseless, [Exact(caseless(text))]
         self.all = (1 << len(self.terms)) - 1
-        self._as_read = b"" if mode == "regex" else as_read(text)
+        self._whole = Exact(as_read(text))
+        self._sure = b"" if mode == "regex" else surely_read(text)
 
     def __bool__(self) -> bool:
         return bool(self.terms)
@@ -53,7 +54,7 @@ class Query:
 
     def may_be_in(self, read: bytes) -> int:
         """Given a text `as_read`. For a query that folds in the same way, that is `held_by`."""
-        return self.held_by_folded(read) if self.fold is as_read else int(self._as_read in read)
+        return self.held_by_folded(read) if self.fold is as_read else int(self._sure in read)
 
     def passing(self, sieve: bytes) -> int:
         return sum(1 << n for n, term in enumerate(self.terms) if may_hold(sieve, term.hashes))
@@ -90,7 +91,7 @@ class Query:
         if not firsts:
             return None
         if self.fold is as_read and len(firsts) > 1:
-            firsts += islice(Exact(self._as_read).spans(folded), 1)
+            firsts += islice(self._whole.spans(folded), 1)
         longest: Span = max(firsts, key=lambda span: span[1] - span[0])
         start, end = span_in(text, self.fold, *longest)
         end = min(end, start + _AFTER) if self.mode == "regex" else end

@@ -119,3 +119,11 @@ def test_a_pattern_keeps_the_spaces_at_its_ends():
 @pytest.mark.parametrize("mode", ["literal", "words", "regex"])
 def test_half_a_character_matches_as_a_log_shows_it(mode):
     assert holds("why\ufffd", "why\udcff", mode) and not holds("why?", "why\udcff", mode)
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("رب\u0651", "رب\u0651\u064e"), ("é", "é\u0323"), ("ᾳ", "αι")]
+)
+def test_the_index_lets_through_whatever_a_literal_query_matches(query, text):
+    literal = Query(query, "literal")
+    assert literal.held_by(text) and literal.may_be_in(as_read(text))
