@@ -17,6 +17,8 @@ _ID = re.compile(
     rb"|(?=[a-z]*[0-9])[0-9a-z]{20,}"  # a token
 )
 _LONGEST_ID = 64
+# A final consonant of Hangul, or the voicing of a kana, which folding has taken off its letter.
+_REST_OF_A_LETTER = re.compile(rb"\xe1\x86[\xa8-\xbf]|\xe1\x87|\xe3\x82[\x99\x9a]")
 
 
 class Term(Protocol):
@@ -43,8 +45,12 @@ class Word(Exact):
         self._fits_an_id = bool(_LIKE_PART_OF_AN_ID.fullmatch(folded))
 
     def spans(self, folded: bytes) -> Iterator[Span]:
-        found = super().spans(folded)
+        found = _whole_letters(folded, super().spans(folded))
         return (n for n in found if not _is_in_an_id(folded, *n)) if self._fits_an_id else found
+
+
+def _whole_letters(folded: bytes, spans: Iterator[Span]) -> Iterator[Span]:
+    return (each for each in spans if not _REST_OF_A_LETTER.match(folded, each[1]))
 
 
 def _is_in_an_id(folded: bytes, start: int, end: int) -> bool:
@@ -62,7 +68,7 @@ class Phrase:
 
     def spans(self, folded: bytes) -> Iterator[Span]:
         if vector.find(folded, self._longest) >= 0:
-            yield from (found.span() for found in self._pattern.finditer(folded))
+            yield from _whole_letters(folded, (n.span() for n in self._pattern.finditer(folded)))
 
 
 class Pattern:

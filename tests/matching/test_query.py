@@ -24,6 +24,8 @@ def holds(text, query, mode="words"):
         ("“two words”", "two\u00a0\n\t words"),
         ("登录\u3000测试", "登录页面的测试失败了"),
         ("录", "登录"),
+        ("가", "각도 가족"),
+        ("ﾊﾟｽ", "パスワード"),
         ("ａｂｃ１", "ABC1"),
         ("café", "CAFE\u0301"),
         ("straße", "STRASSE"),
@@ -49,6 +51,9 @@ def test_it_matches_what_people_read_and_type(query, text):
     [
         ('"login flaky"', "The login test is flaky."),
         ("here", "the red"),
+        ("가", "각도"),
+        ('"새 기"', "새 길"),
+        ("パス", "パズル"),
         ("404", "session-3f2a9c1e-404a-4bbb-8ccc-9c1e404a77b0"),
         ("404", "sha256:ab404cd" + "0" * 57),
         ("404", "call_00_OsndvlcKnC404mae7QXal8633"),
