@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from bridge.contract.reading import Attached, Call, Diff, Part
 from bridge.contract.text import one_line, size_text
+from bridge.log.calls import undrawn
 
 UNMARKED_CHILD = "Subagent or side conversation"
 
@@ -48,9 +49,8 @@ def outcome_of(output: Part) -> str:
 
 def arguments_of(call: Call) -> Iterator[Argument]:
     """All of them, each once."""
-    drawn = (call.command, *((call.diff.old, call.diff.new) if call.diff else ()))
-    if rest := [f"{name}: {value}" for name, value in call.arguments.items() if value not in drawn]:
-        yield Argument("text", "\n".join(rest))
+    if rest := undrawn(call):
+        yield Argument("text", "\n".join(f"{name}: {value}" for name, value in rest.items()))
     if call.command:
         yield Argument("sh", call.command)
     if call.diff:

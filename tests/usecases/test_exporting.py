@@ -145,3 +145,10 @@ async def test_something_that_exists_must_be_chosen(service):
         await service.call("export", sessionIds=[], entryIds=[])
     with refused("session/not-found"):
         await service.call("export", entryIds=["nothing"])
+
+
+async def test_an_argument_stays_though_the_diff_has_its_value(home, service):
+    edit = call("edit", file_path="a", old_string="a", new_string="true", replace_all=True)
+    write_session(home, "s", edit)
+    text = (await service.call("export", sessionIds=["s"], full=True))["markdown"]
+    assert "file_path: a\nreplace_all: true\n" in text and "new_string" not in text
