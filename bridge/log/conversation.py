@@ -1,14 +1,12 @@
 """A log's prompts and answers, and what a list shows of them."""
 
-import io
-
 import msgspec
 
 from bridge.contract.reading import Message
 from bridge.disk.decoding import BAD_JSON
 from bridge.log.frames import LongLine, Unreadable
 from bridge.log.prompts import HOLDERS, may_be_a_reply, prompt_in
-from bridge.log.shapes import Block, Data, Shape, may_be, parse, starts_of, text_of
+from bridge.log.shapes import Block, Data, Shape, lines_of, may_be, parse, starts_of, text_of
 
 MAX_TITLE = 500
 MAX_FIRST_PROMPT = 2000
@@ -46,11 +44,11 @@ class Conversation:
         if isinstance(batch, LongLine) and may_be(batch, _WANTED):
             raise Unreadable("over-limit")
         messages = []
-        for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
+        for before, line in lines_of(batch):
             self._lines_left -= 1
             if may_be(line, _WANTED) or may_be_a_reply(line):
                 try:
-                    if message := self._take(parse(line)):
+                    if message := self._take(parse(line), before):
                         messages.append(message)
                 except msgspec.ValidationError:
                     pass  # an event that some plugin defines
@@ -63,7 +61,7 @@ class Conversation:
         self.outline.messages += len(messages)
         return messages
 
-    def _take(self, event: Shape) -> Message | None:
+    def _take(self, event: Shape, before: bytes) -> Message | None:
         outline = self.outline
         if event.type == "assistant/message":
             text = text_of((event.data.message or event.data).content or [])
@@ -76,7 +74,7 @@ class Conversation:
             outline.title = (event.data.label or "")[:MAX_TITLE] or None  # as DSH calls it
         elif event.type == "workspace/changes":
             outline.changed_files = True
-        elif prompt := prompt_in(event, self._owner):
+        elif prompt := prompt_in(event, self._owner, before):
             message = _message(*prompt, event.time)
             outline.first_prompt = outline.first_prompt or message.text[:MAX_FIRST_PROMPT] or None
             outline.prompted_at = event.time

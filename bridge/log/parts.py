@@ -1,6 +1,5 @@
 """Everything that was said or done, as parts. What DSH injects for the model is no part."""
 
-import io
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -9,12 +8,21 @@ import msgspec
 from bridge.contract.reading import Attached, Call, Part
 from bridge.disk.decoding import BAD_JSON, decode
 from bridge.log.frames import LongLine
-from bridge.log.prompts import HOLDERS, prompt_in, reply_in, result_blocks
-from bridge.log.shapes import Block, Data, Detail, Shape, may_be, parse, starts_of, text_of
+from bridge.log.prompts import HOLDERS, NESTED_CALLS, prompt_in, result_blocks
+from bridge.log.shapes import (
+    Block,
+    Data,
+    Detail,
+    Shape,
+    lines_of,
+    may_be,
+    parse,
+    starts_of,
+    text_of,
+)
 
-_NESTED_CALLS = ("tool/ptc-dispatch", "tool/code-dispatch")  # made by a program of the agent's
 _WANTED = starts_of(
-    *("assistant/message", "tool/call", "tool/result", *HOLDERS, *_NESTED_CALLS),
+    *("assistant/message", "tool/call", "tool/result", *HOLDERS, *NESTED_CALLS),
     *("turn/end", "subagent/catalog"),
 )
 _ARGUMENTS = msgspec.json.Decoder(dict[str, object])
@@ -24,10 +32,12 @@ def parts_in(batch: bytes, owner: str | None) -> Iterator[Part]:
     if isinstance(batch, LongLine) and may_be(batch, _WANTED):
         yield Part("gap", "over-limit", 0)
     was_bad = False
-    for line in io.BytesIO(batch[: batch.rfind(b"\n") + 1]):
+    for before, line in lines_of(batch):
         if may_be(line, _WANTED) and not line.isspace():
             try:
-                yield from _parts_of(parse(line), owner)
+                yield from _work_in(event := parse(line))
+                if prompt := prompt_in(event, owner, before):
+                    yield Part("prompts", prompt[0], event.time, attachments=_attached(prompt[1]))
                 was_bad = False
             except msgspec.ValidationError:
                 pass  # an event that some plugin defines
@@ -44,7 +54,8 @@ def words_of(part: Part) -> str:
     return "\n".join([part.text, *(each.name for each in part.attachments if each.name)])
 
 
-def _parts_of(event: Shape, owner: str | None) -> Iterator[Part]:
+def _work_in(event: Shape) -> Iterator[Part]:
+    """Every part but a prompt."""
     data, time = event.data.message or event.data, event.time
     if event.type == "assistant/message":
         blocks = data.content or []
@@ -55,7 +66,7 @@ def _parts_of(event: Shape, owner: str | None) -> Iterator[Part]:
             yield Part("answers", text, time, attachments=attached)
     elif event.type == "tool/call":
         yield _call(data, time)
-    elif event.type in _NESTED_CALLS:
+    elif event.type in NESTED_CALLS:
         yield from (_call(data, time), _output(data, time))
     elif event.type == "turn/end":
         if isinstance(reason := data.reason, Detail) and reason.kind == "error":
@@ -64,13 +75,8 @@ def _parts_of(event: Shape, owner: str | None) -> Iterator[Part]:
             )
     elif event.type == "subagent/catalog":
         yield Part("subagent", data.label or "", time, subagent_id=data.child_id)
-    elif event.type == "tool/result":
-        if not isinstance(event.surface_op, dict):  # or it shortens an earlier one, for the model
-            yield (output := _output(data, time))
-            if typed := reply_in(output.text):
-                yield Part("prompts", typed, time)
-    elif prompt := prompt_in(event, owner):
-        yield Part("prompts", prompt[0], time, attachments=_attached(prompt[1]))
+    elif event.type == "tool/result" and not event.replaces:
+        yield _output(data, time)
 
 
 def _call(data: Data, time: int) -> Part:

@@ -5,12 +5,13 @@ import re
 import msgspec
 
 from bridge.disk.decoding import BAD_JSON, decode
-from bridge.log.shapes import Block, Data, Shape, Source, text_of
+from bridge.log.shapes import Block, Data, Shape, Source, starts_of, text_of
 
 HOLDERS = (
     *("user/message", "steering/message", "command/run", "goal/change"),
     *("feedback/record", "feedback/message-put"),
 )
+NESTED_CALLS = ("tool/ptc-dispatch", "tool/code-dispatch")  # made by a program of the agent's
 
 _PEOPLE = ("user", "im")  # the second is a chat app
 _GUIDANCE = b'"Your parent agent id is '
@@ -20,10 +21,16 @@ _PLAN_FEEDBACK = "Error: The user chose to keep planning; their feedback: "
 _REPLY = re.compile(rb'"text":"(?:\{\\"answers\\":|%b)' % _PLAN_FEEDBACK.encode())
 _BEFORE_THE_TEXT = 1024
 _RESULT = b'{"type":"tool/result"'
-_GOAL_CONTROLS = (["clear"], ["pause"], ["resume"])
+_ASKING = ("ask_user_question", "exit_plan_mode")
+_NESTED_STARTS = starts_of(*NESTED_CALLS)
+_NAMES_AN_ASKING_TOOL = re.compile(rb'"name":"(?:%b)"' % "|".join(_ASKING).encode())
+_CHANGES_THE_GOAL = re.compile(rb'"name":"(?:goal|update_goal)"')  # a command, and a tool
+_GOAL_CONTROLS = ("clear", "pause", "resume", "edit")
 
 
 class _Answer(msgspec.Struct):
+    id: str
+    selected: list[str]
     custom: str = ""
 
 
@@ -36,11 +43,15 @@ _ANSWERS = msgspec.json.Decoder(_Answers)
 
 def may_be_a_reply(line: bytes) -> bool:
     """The few tool results that hold a person's words show it at their start."""
+    if line.startswith(_NESTED_STARTS):
+        return bool(_NAMES_AN_ASKING_TOOL.search(line, 0, _BEFORE_THE_TEXT))
     return line.startswith(_RESULT) and bool(_REPLY.search(line, 0, _BEFORE_THE_TEXT))
 
 
-def prompt_in(event: Shape, owner: str | None) -> tuple[str, list[Block]] | None:
-    """Its text and its blocks. A subagent's task counts as well."""
+def prompt_in(event: Shape, owner: str | None, before: bytes) -> tuple[str, list[Block]] | None:
+    """Its text and its blocks. A subagent's task counts as well. `before` is the line above."""
+    if event.type == "goal/change" and _CHANGES_THE_GOAL.search(before, 0, _BEFORE_THE_TEXT):
+        return None  # the command has counted, or it was the model
     data = event.data.message or event.data
     source = data.source or Source()
     if event.type in ("user/message", "steering/message") and source.kind != "user-question-reply":
@@ -70,18 +81,19 @@ def _typed_beside_the_chat(event: Shape, data: Data) -> str:
             return data.text
         case "feedback/message-put" if data.item:
             return data.item.note
-        case "user/message" | "tool/result":
-            return reply_in(text_of(result_blocks(data)))
+        case "user/message" | "tool/result" if not event.replaces:
+            return _reply_in(text_of(result_blocks(data)))
+        case nested if nested in NESTED_CALLS and data.name in _ASKING:
+            return _reply_in(text_of(result_blocks(data)))
     return ""
 
 
 def _command(name: str, args: str) -> str:
-    words = args.lower().split()
-    is_goal_control = name == "goal" and (words in _GOAL_CONTROLS or words[:1] == ["edit"])
-    return "" if not words or name in _NOT_WORDS or is_goal_control else f"/{name} {args}"
+    is_goal_control = name == "goal" and args.lower() in _GOAL_CONTROLS
+    return "" if not args or name in _NOT_WORDS or is_goal_control else f"/{name} {args}"
 
 
-def reply_in(result: str) -> str:
+def _reply_in(result: str) -> str:
     """A person's own words to the agent's question or plan, and not the options that it gave."""
     if result.startswith(_PLAN_FEEDBACK):
         return result.removeprefix(_PLAN_FEEDBACK)

@@ -1,5 +1,9 @@
 """The members of an event that we read, for every format from v0 on. The rest are passed over."""
 
+import io
+from collections.abc import Iterator
+from itertools import chain, pairwise
+
 import msgspec
 
 from bridge.disk.decoding import BAD_JSON, decode
@@ -75,6 +79,11 @@ class Shape(msgspec.Struct, rename="camel", gc=False):
     time: Time = 0
     surface_op: object = None
 
+    @property
+    def replaces(self) -> bool:
+        """It shortens earlier events, for the model."""
+        return isinstance(self.surface_op, dict)
+
 
 _SHAPES = msgspec.json.Decoder(Shape)
 _TEXT = msgspec.json.Decoder(str)
@@ -82,6 +91,11 @@ _TEXT = msgspec.json.Decoder(str)
 
 def starts_of(*types: str) -> tuple[bytes, ...]:
     return tuple(_EVENT + each.encode() + b'"' for each in types)
+
+
+def lines_of(batch: bytes) -> Iterator[tuple[bytes, bytes]]:
+    """Each whole line, after the one above it."""
+    return pairwise(chain([b""], io.BytesIO(batch[: batch.rfind(b"\n") + 1])))
 
 
 def may_be(line: bytes, starts: tuple[bytes, ...]) -> bool:

@@ -20,6 +20,10 @@ def compact(value):
     return json.dumps(value, separators=(",", ":"))
 
 
+def nested(tool, result):
+    return event("tool/ptc-dispatch", name=tool, content=[{"type": "text", "text": result}])
+
+
 def read(*events):
     return [(each.kind, words_of(each)) for each in parts_in(b"".join(map(line, events)), None)]
 
@@ -42,12 +46,16 @@ def read(*events):
                 ("permission", " read-only"),
                 ("plan", " do"),
                 ("goal", " Pause"),
-                ("goal", " edit More"),
+                ("goal", " edit"),
             ]
         ),
         (event("goal/change", operation="create", goal={"objective": "By a command"}), None),
         (prompt("<goal_round>", source="goal"), None),
         (output('{"answers":[7]}'), None),
+        (output('{"answers":[{"custom":"from a file"}]}'), None),
+        (output(compact(ANSWERS)) | {"surfaceOp": {"op": "replace"}}, None),
+        (nested("ask_user_question", compact(ANSWERS)), "mine"),
+        (nested("read", compact(ANSWERS)), None),
     ],
 )
 def test_whatever_a_person_typed_is_a_prompt_once(typed, text):
@@ -55,6 +63,22 @@ def test_whatever_a_person_typed_is_a_prompt_once(typed, text):
     assert [each.text for each in conversation.read(line(typed))] == expected
     assert conversation.outline.first_prompt == text
     assert [words for kind, words in read(typed) if kind == "prompts"] == expected
+
+
+@pytest.mark.parametrize(
+    ("cause", "operation", "count"),
+    [
+        (event("command/run", name="goal", args=" edit More"), "edit", 1),
+        (event("command/run", name="goal", args=" edit More"), "create", 1),  # it was complete
+        (call("bash", command="sleep 9"), "edit", 1),  # in the goal's bar, meanwhile
+        (call("update_goal", action="edit", objective="More"), "edit", 0),
+    ],
+)
+def test_an_edited_goal_is_one_prompt_if_a_person_edited_it(cause, operation, count):
+    events = cause, event("goal/change", operation=operation, goal={"objective": "More"})
+    messages = Conversation(Outline(), None).read(b"".join(map(line, events)))
+    prompts = [words for kind, words in read(*events) if kind == "prompts"]
+    assert [each.text for each in messages] == prompts == ["/goal edit More"] * count
 
 
 def test_what_was_done_reads_without_its_escapes():
