@@ -4,6 +4,7 @@ The second can take seconds. So a search works for a moment each time that it is
 what it has learnt. Nothing runs between two requests, so a new query leaves no old one running.
 """
 
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -47,11 +48,17 @@ class Finding:
     message: tuple[TextKind, int] | None = None
     match: Match | None = None  # from the log itself
     work: Iterator[None] | None = None
+    lost_its_log: bool = False
 
     @property
     def held(self) -> int:
         labels = self.subject.in_title | self.subject.in_labels
         return labels | self.in_prompts | self.in_answers | self.elsewhere
+
+    def holds_for(self, subject: Subject, facts: Facts | None) -> bool:
+        """A log that went to the bin under a search comes back with the same facts."""
+        is_back = self.lost_its_log and subject.log and os.path.exists(subject.log.path)
+        return self.subject == subject and self.facts is facts and not is_back
 
     def rank(self, query: Query) -> tuple[int, ...]:
         """The least is the best. Those from the log itself tie, so they stay as they came."""
@@ -106,7 +113,7 @@ class Search:
         for key, subject in subjects.items():
             facts = self._index.facts.get(subject.log.path) if subject.log else None
             known = self._findings.get(key)
-            if not known or known.subject != subject or known.facts is not facts:
+            if not known or not known.holds_for(subject, facts):
                 fresh[key] = Finding(subject, facts)
         indexed = [(each.subject.log, each) for each in fresh.values() if each.subject.log]
         if kinds := [kind for kind in SAID if kind in self.query.kinds]:
@@ -177,7 +184,7 @@ def _advance(finding: Finding, deadline: float) -> bool:
             if time.monotonic() > deadline:
                 return False
     except FileNotFoundError:
-        pass  # it has been removed meanwhile
+        finding.lost_its_log = True
     except OSError:
         finding.facts = None  # so that the next request starts on it anew
         raise

@@ -108,6 +108,22 @@ async def test_results_come_as_they_are_found_and_keep_their_order(home, service
     assert all(each["items"] == answers[-1]["items"][: each["total"]] for each in answers)
 
 
+async def test_a_log_that_left_under_a_search_is_found_once_it_is_back(home, service, monkeypatch):
+    folder, opened = write_session(home, "s", output("walnut")).parent, searching.LogFile
+
+    def while_away(*given, **more):
+        folder.rename(home / "away")
+        try:
+            return opened(*given, **more)
+        finally:
+            (home / "away").rename(folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(searching, "LogFile", while_away)
+        assert await ids(service, "walnut") == []
+    assert await ids(service, "walnut") == ["s"]
+
+
 @pytest.fixture
 def decoded(monkeypatch):
     """The sections that searches decode. Any backlog gets its sieves."""
