@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from bridge.catalog.index import SMALL_JOB, Index
 from bridge.catalog.inventory import Inventory
+from bridge.catalog.keeping import Kept
 from bridge.catalog.searching import Search
 from bridge.catalog.sizes import Sizes
 from bridge.catalog.snapshot import Snapshot
@@ -23,14 +24,13 @@ from bridge.dsh.host.base import Resident
 from bridge.dsh.layout import Home
 from bridge.dsh.records import cached_title
 from bridge.log.conversation import Outline
+from bridge.log.transcript import Reading
 from bridge.matching.query import Query
 
 T = TypeVar("T")
 
 SWEEP_SECONDS = 5.0
 GLANCE_SECONDS = 1.0
-
-_SEARCHES_KEPT, _SEARCH_KEPT_SECONDS = 3, 120.0
 
 
 @dataclass
@@ -47,7 +47,8 @@ class Catalog:
         self.home = home
         self.index = Index(home)
         self.sizes = Sizes(home.attachments, self.index)
-        self._searches: dict[object, tuple[Search, asyncio.TimerHandle]] = {}
+        self._searches = Kept[Search](most=3, seconds=120)
+        self.readings = Kept[Reading](most=4, seconds=30)
         self._inventory = Inventory(home, self.index)
         # Its own thread: calls that queue behind a long job must not use up the shared ones.
         self._reader = ThreadPoolExecutor(1)
@@ -96,13 +97,9 @@ class Catalog:
 
     def search_for(self, query: Query) -> Search:
         """One that decodes logs is kept for a while, so that the next request carries it on."""
-        kept = self._searches
-        search = kept[query.key][0] if query.key in kept else Search(self.index, query)
+        search = self._searches.take(query.key) or Search(self.index, query)
         if query.reaches_logs:
-            for key in kept.keys() & {query.key, *list(kept)[: 1 - _SEARCHES_KEPT]}:
-                kept.pop(key)[1].cancel()
-            end = asyncio.get_running_loop().call_later(_SEARCH_KEPT_SECONDS, kept.pop, query.key)
-            kept[query.key] = search, end
+            self._searches.keep(query.key, search)
         return search
 
     async def read_if_quick(self, logs: list[Log]) -> None:

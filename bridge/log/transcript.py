@@ -1,7 +1,7 @@
 """A log's parts, each with its position: the start of its section, and its number there."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from bridge.contract.reading import Part
@@ -19,6 +19,21 @@ class Position(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.start}.{self.number}"
+
+
+class Reading:
+    """Parts, of which a new loop starts with the one that the last loop stopped at.
+
+    A fork's inheritance is one section, which each page would otherwise decode from its start.
+    """
+
+    def __init__(self, parts: Iterator[Part]) -> None:
+        self._parts, self._current = parts, list[Part]()
+
+    def __iter__(self) -> Iterator[Part]:
+        for part in chain(self._current, self._parts):
+            self._current = [part]
+            yield part
 
 
 def placed(file: LogFile, section: Section, owner: str | None) -> Iterator[Part]:

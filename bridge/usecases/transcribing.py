@@ -1,7 +1,9 @@
 """Read all that was said and done in a session, and find words in it."""
 
 import asyncio
+import math
 import time
+from collections.abc import Iterator
 from itertools import islice
 
 from bridge.catalog.catalog import Catalog
@@ -20,7 +22,7 @@ from bridge.log.calls import described
 from bridge.log.conversation import Outline
 from bridge.log.file import LogFile
 from bridge.log.parts import words_of
-from bridge.log.transcript import Position, parts_from, placed, position_before
+from bridge.log.transcript import Position, Reading, parts_from, placed, position_before
 from bridge.matching.query import Query
 from bridge.state import touches
 from bridge.usecases.locating import Located, Locator
@@ -34,19 +36,41 @@ _MOST_HITS = 1000
 async def transcript(catalog: Catalog, locator: Locator, request: Transcript) -> TranscriptPage:
     async def read(session: Located) -> TranscriptPage:
         await catalog.read_if_quick([session.log])
-        return await catalog.query(lambda: _page(catalog.index, session, request))
+        start = await catalog.query(lambda: _start(session, request))
+        kept = catalog.readings.take(_key(session, start))
+        reading = kept or Reading(_parts(session, start))
+        page = await catalog.query(lambda: _page(catalog.index, session, request, start, reading))
+        if page.later:
+            catalog.readings.keep(_key(session, Position.of(page.later)), reading)
+        return page
 
     page = await locator.read(request.session_id, request.entry_id, read)
     await asyncio.to_thread(touches.touch, catalog.home, [request.session_id])
     return page
 
 
-def _page(index: Index, session: Located, request: Transcript) -> TranscriptPage:
-    file, at = LogFile(session.log.path), Position.of(request.at)
-    start = position_before(file, session.owner, at, request.limit) if request.backwards else at
-    query = Query(request.query, request.mode, request.kinds)
+def _key(session: Located, at: Position, query: Query | None = None) -> object:
+    """A reading is carried on only in the very log that it began in."""
+    return session.log.path, session.log.stamp, at, query.key if query else None
+
+
+def _start(session: Located, request: Transcript) -> Position:
+    at = Position.of(request.at)
+    if not request.backwards:
+        return at
+    return position_before(LogFile(session.log.path), session.owner, at, request.limit)
+
+
+def _parts(session: Located, start: Position) -> Iterator[Part]:
+    yield from parts_from(LogFile(session.log.path), session.owner, start)
+
+
+def _page(
+    index: Index, session: Located, request: Transcript, start: Position, reading: Reading
+) -> TranscriptPage:
+    query, at = Query(request.query, request.mode, request.kinds), Position.of(request.at)
     parts, size, later = list[Part](), 0, None
-    for part in parts_from(file, session.owner, start):
+    for part in reading:
         is_full = Position.of(part.at) >= at if request.backwards else size > _WHOLE_PAGE
         if is_full or len(parts) == request.limit:
             later = part.at
@@ -83,23 +107,33 @@ def _shown(part: Part, query: Query, *, whole: bool) -> Part:
 
 
 async def find_in_session(catalog: Catalog, locator: Locator, request: FindInSession) -> Hits:
+    query = await catalog.query(lambda: Query(request.query, request.mode, request.kinds))
+    at = Position.of(request.at)
+
     async def read(session: Located) -> Hits:
-        return await catalog.query(lambda: _hits(catalog.index, session, request))
+        kept = catalog.readings.take(_key(session, at, query))
+        reading = kept or Reading(_sifted_parts(catalog.index, session, query, at))
+        hits = await catalog.query(lambda: _hits(query, reading))
+        if hits.later:
+            catalog.readings.keep(_key(session, Position.of(hits.later), query), reading)
+        return hits
 
     return await locator.read(request.session_id, request.entry_id, read)
 
 
-def _hits(index: Index, session: Located, request: FindInSession) -> Hits:
-    query, at = Query(request.query, request.mode, request.kinds), Position.of(request.at)
-    hits, deadline = list[Hit](), time.monotonic() + MOMENT_SECONDS
+def _sifted_parts(index: Index, session: Located, query: Query, at: Position) -> Iterator[Part]:
     file, sifted = LogFile(session.log.path), sift(index, query, [session.log])[session.log.path]
     for section, _ in sifted.sections(file, query, at.start) if query else ():
-        if section.start > at.start and time.monotonic() > deadline:
-            return Hits(hits, str(Position(section.start)))
         skipped = at.number if section.start == at.start else 0
-        for part in islice(placed(file, section, session.owner), skipped, None):
-            if part.kind in query.kinds and query.held_by(words_of(part)):
-                if len(hits) == _MOST_HITS:
-                    return Hits(hits, part.at)
-                hits.append(Hit(part.at, part.kind, part.time))
+        yield from islice(placed(file, section, session.owner), skipped, None)
+
+
+def _hits(query: Query, reading: Reading) -> Hits:
+    hits, deadline = list[Hit](), math.inf
+    for part in reading:
+        if len(hits) == _MOST_HITS or time.monotonic() > deadline:
+            return Hits(hits, part.at)
+        deadline = min(deadline, time.monotonic() + MOMENT_SECONDS)  # from the first part on
+        if part.kind in query.kinds and query.held_by(words_of(part)):
+            hits.append(Hit(part.at, part.kind, part.time))
     return Hits(hits, None)

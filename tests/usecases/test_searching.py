@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from bridge.catalog import index, searching
-from bridge.log import sections
+from bridge.log import sections, transcript
 from tests.support.logs import (
     CREATED_AT,
     append,
@@ -192,3 +192,27 @@ async def test_a_transcript_pages_both_ways_and_clips_what_is_long(home, service
     assert (result["callId"], result["failed"], result["clipped"]) == ("e", True, True)
     whole = await service.call("transcript", sessionId="s", at=result["at"], limit=1, whole=True)
     assert len(whole["parts"][0]["text"]) == 30_000
+
+
+async def test_the_pages_of_one_long_section_decode_it_once(home, service, monkeypatch):
+    seen, parts_of = [], transcript.parts_of
+    monkeypatch.setattr(
+        transcript, "parts_of", lambda *given: seen.append(given) or parts_of(*given)
+    )
+    texts = [f"walnut {n}" for n in range(2500)]
+    append(log := write_session(home, "fork"), *map(output, texts))
+
+    async def pages(method, key, **more):
+        page = await service.call(method, sessionId="fork", **more)
+        rest = await pages(method, key, **more | {"at": page["later"]}) if page["later"] else []
+        return page[key] + rest
+
+    parts = await pages("transcript", "parts", limit=1000)
+    hits = await pages("findInSession", "items", query="walnut")
+    assert ([each["text"] for each in parts], len(seen)) == (texts, 2)
+    assert [each["at"] for each in hits] == [each["at"] for each in parts]
+
+    first = await service.call("transcript", sessionId="fork", limit=1)
+    log.unlink()
+    write_session(home, "fork", output("other"), output("words"))
+    assert [n["text"] for n in await pages("transcript", "parts", at=first["later"])] == ["words"]
