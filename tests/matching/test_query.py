@@ -24,6 +24,8 @@ def holds(text, query, mode="words"):
         ("“two words”", "two\u00a0\n\t words"),
         ("登录\u3000测试", "登录页面的测试失败了"),
         ("录", "登录"),
+        ("가", "각도 가족"),
+        ("ﾊﾟｽ", "パスワード"),
         ("ａｂｃ１", "ABC1"),
         ("café", "CAFE\u0301"),
         ("straße", "STRASSE"),
@@ -49,6 +51,9 @@ def test_it_matches_what_people_read_and_type(query, text):
     [
         ('"login flaky"', "The login test is flaky."),
         ("here", "the red"),
+        ("가", "각도"),
+        ('"새 기"', "새 길"),
+        ("パス", "パズル"),
         ("404", "session-3f2a9c1e-404a-4bbb-8ccc-9c1e404a77b0"),
         ("404", "sha256:ab404cd" + "0" * 57),
         ("404", "call_00_OsndvlcKnC404mae7QXal8633"),
@@ -109,3 +114,21 @@ def test_a_match_is_traced_to_its_characters(before, after, fold):
     before *= 300
     start = len(fold(before))
     assert span_in(f"{before}ßx{after}", fold, start, start + 3) == (len(before), len(before) + 2)
+
+
+def test_a_pattern_keeps_the_spaces_at_its_ends():
+    assert holds("the cat sat", " cat ", "regex") and not holds("concatenate", " cat ", "regex")
+    assert not Query("  ", "regex")
+
+
+@pytest.mark.parametrize("mode", ["literal", "words", "regex"])
+def test_half_a_character_matches_as_a_log_shows_it(mode):
+    assert holds("why\ufffd", "why\udcff", mode) and not holds("why?", "why\udcff", mode)
+
+
+@pytest.mark.parametrize(
+    ("query", "text"), [("رب\u0651", "رب\u0651\u064e"), ("é", "é\u0323"), ("ᾳ", "αι")]
+)
+def test_the_index_lets_through_whatever_a_literal_query_matches(query, text):
+    literal = Query(query, "literal")
+    assert literal.held_by(text) and literal.may_be_in(as_read(text))

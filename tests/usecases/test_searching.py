@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from bridge.catalog import index, searching
-from bridge.log import sections
+from bridge.log import sections, transcript
 from tests.support.logs import (
     CREATED_AT,
     append,
@@ -108,6 +108,22 @@ async def test_results_come_as_they_are_found_and_keep_their_order(home, service
     assert all(each["items"] == answers[-1]["items"][: each["total"]] for each in answers)
 
 
+async def test_a_log_that_left_under_a_search_is_found_once_it_is_back(home, service, monkeypatch):
+    folder, opened = write_session(home, "s", output("walnut")).parent, searching.LogFile
+
+    def while_away(*given, **more):
+        folder.rename(home / "away")
+        try:
+            return opened(*given, **more)
+        finally:
+            (home / "away").rename(folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(searching, "LogFile", while_away)
+        assert await ids(service, "walnut") == []
+    assert await ids(service, "walnut") == ["s"]
+
+
 @pytest.fixture
 def decoded(monkeypatch):
     """The sections that searches decode. Any backlog gets its sieves."""
@@ -176,3 +192,27 @@ async def test_a_transcript_pages_both_ways_and_clips_what_is_long(home, service
     assert (result["callId"], result["failed"], result["clipped"]) == ("e", True, True)
     whole = await service.call("transcript", sessionId="s", at=result["at"], limit=1, whole=True)
     assert len(whole["parts"][0]["text"]) == 30_000
+
+
+async def test_the_pages_of_one_long_section_decode_it_once(home, service, monkeypatch):
+    seen, parts_of = [], transcript.parts_of
+    monkeypatch.setattr(
+        transcript, "parts_of", lambda *given: seen.append(given) or parts_of(*given)
+    )
+    texts = [f"walnut {n}" for n in range(2500)]
+    append(log := write_session(home, "fork"), *map(output, texts))
+
+    async def pages(method, key, **more):
+        page = await service.call(method, sessionId="fork", **more)
+        rest = await pages(method, key, **more | {"at": page["later"]}) if page["later"] else []
+        return page[key] + rest
+
+    parts = await pages("transcript", "parts", limit=1000)
+    hits = await pages("findInSession", "items", query="walnut")
+    assert ([each["text"] for each in parts], len(seen)) == (texts, 2)
+    assert [each["at"] for each in hits] == [each["at"] for each in parts]
+
+    first = await service.call("transcript", sessionId="fork", limit=1)
+    log.unlink()
+    write_session(home, "fork", output("other"), output("words"))
+    assert [n["text"] for n in await pages("transcript", "parts", at=first["later"])] == ["words"]
