@@ -37,6 +37,14 @@ class LogFile:
         self._at += len(data)
         return data
 
+    def peek(self, position: int, size: int) -> bytes:
+        """It may move the file's own position."""
+        start = position - self._piece_start
+        if 0 <= start <= len(self._piece) - size and position + size <= self._end:
+            return self._piece[start : start + size]
+        self._at = position
+        return self.read(size)
+
     def seek(self, position: int) -> int:
         self._at = position
         return position

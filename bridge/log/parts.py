@@ -8,7 +8,7 @@ import msgspec
 from bridge.contract.reading import Attached, Call, Part
 from bridge.disk.decoding import BAD_JSON, decode
 from bridge.log.frames import LongLine
-from bridge.log.prompts import HOLDERS, NESTED_CALLS, prompt_in, result_blocks
+from bridge.log.prompts import HOLDERS, NESTED_CALLS, may_be_a_reply, prompt_in, result_blocks
 from bridge.log.shapes import (
     Block,
     Data,
@@ -36,7 +36,8 @@ def parts_in(batch: bytes, owner: str | None) -> Iterator[Part]:
         if may_be(line, _WANTED) and not line.isspace():
             try:
                 yield from _work_in(event := parse(line))
-                if prompt := prompt_in(event, owner, before):
+                may_be_typed = event.type in HOLDERS or may_be_a_reply(line)
+                if may_be_typed and (prompt := prompt_in(event, owner, before)):
                     yield Part("prompts", prompt[0], event.time, attachments=_attached(prompt[1]))
                 was_bad = False
             except msgspec.ValidationError:
@@ -51,7 +52,7 @@ def words_of(part: Part) -> str:
     """All of it that a person can read."""
     if part.call:
         return "\n".join([part.call.tool, *part.call.arguments.values()])
-    return "\n".join([part.text, *(each.name for each in part.attachments if each.name)])
+    return "\n".join([part.text, *[each.name for each in part.attachments if each.name]])
 
 
 def _work_in(event: Shape) -> Iterator[Part]:

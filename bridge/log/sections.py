@@ -15,8 +15,10 @@ from bridge.log.parts import parts_in
 
 SECTION = 160 << 10  # a millisecond or two to read
 
-_FRAME_HEADER, _BLOCK_HEADER, _CHECKSUM = 18, 3, 4
+_BLOCK_HEADER, _CHECKSUM = 3, 4
+_HEADERS = 18 + _BLOCK_HEADER  # of a frame, at most, and of its first block
 _ONE_BYTE_REPEATED = 1
+_USUAL_BATCHES = 4  # in a section. They are spared the counting of their lines
 
 
 class Section(NamedTuple):
@@ -59,8 +61,11 @@ def _read(
     file: LogFile, section: Section, owner: str | None, salvage: bool = False
 ) -> Iterator[Part]:
     window, lines_left = file.window(*section), FREE_LINES + section.end - section.start
-    for batch in batches(window, compressed=is_compressed(file.path), salvage=salvage):
-        if (lines_left := lines_left - batch.count(b"\n")) < 0:
+    for number, batch in enumerate(
+        batches(window, compressed=is_compressed(file.path), salvage=salvage)
+    ):
+        lines_left -= batch.count(b"\n") if number >= _USUAL_BATCHES else 0
+        if lines_left < 0:
             raise Unreadable("over-limit")
         yield from parts_in(batch, owner)
 
@@ -95,30 +100,31 @@ def _frames(file: LogFile, start: int, stop: int) -> Iterator[tuple[Section, boo
 
     Bytes that are no frame go with the frame before them.
     """
-    size = file.info.st_size
+    size, head = file.info.st_size, file.peek(start, _HEADERS)
     while start < min(stop, size):
-        file.seek(end := _end_of_frame(file, start))
-        is_whole = end == size or (end > start and file.read(len(MAGIC)) == MAGIC)
+        end = _end_of_frame(file, start, head)
+        head = file.peek(end, _HEADERS)
+        is_whole = end == size or (end > start and head.startswith(MAGIC))
         if not is_whole:
             file.seek(start + 1)
             end = next_frame(file) or size
-            is_whole = end == size  # the decoder tells a torn end from junk
+            head, is_whole = file.peek(end, _HEADERS), end == size  # a decoder tells torn from junk
         yield Section(start, end), is_whole
         start = end
 
 
-def _end_of_frame(file: LogFile, start: int) -> int:
+def _end_of_frame(file: LogFile, start: int, head: bytes) -> int:
     """`start`, if no whole frame is there."""
-    file.seek(start)
-    header = file.read(_FRAME_HEADER)
-    if not header.startswith(MAGIC) or len(header) <= len(MAGIC):
+    if not head.startswith(MAGIC) or len(head) <= len(MAGIC):
         return start
-    end = start + zstandard.frame_header_size(header)
-    while file.seek(end) and (block := int.from_bytes(file.read(_BLOCK_HEADER), "little")):
+    length = zstandard.frame_header_size(head)
+    end, block_header = start + length, head[length : length + _BLOCK_HEADER]
+    while block := int.from_bytes(block_header, "little"):
         is_last, kind, length = block & 1, block >> 1 & 3, block >> 3
         end += _BLOCK_HEADER + (1 if kind == _ONE_BYTE_REPEATED else length)
         if is_last:
-            return end + (_CHECKSUM if header[len(MAGIC)] & 4 else 0)
+            return end + (_CHECKSUM if head[len(MAGIC)] & 4 else 0)
+        block_header = file.peek(end, _BLOCK_HEADER)
     return start
 
 

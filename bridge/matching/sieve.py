@@ -5,7 +5,7 @@ from collections.abc import Iterable
 _RUN = 4
 _MIXER = 0x9E3779B1
 _SMALLEST, _LARGEST = 64, 1 << 21
-_AT_ONCE = 1 << 18
+_AT_ONCE = 1 << 15  # with larger arrays, the system's allocator takes as long as the hashing
 
 
 def sieve_of(folded: Iterable[bytes], room: int) -> bytes:
