@@ -94,5 +94,7 @@ export function Console({ useSessionStatus }) {
           changeView({ tab: 'all', sort: 'size' })
         },
       }))),
-  opened && h(Preview, { key: preview.key, opened, search: search.accepted, show: preview.show, close: preview.close }))
+  opened && h(Preview, {
+    key: preview.key, opened, isFromBefore: preview.isFromBefore, search: search.accepted, show: preview.show, close: preview.close,
+  }))
 }

@@ -2,7 +2,7 @@
 import { h, ui, useEffect, useRef, useState } from '../dsh/runtime.js'
 import { IconButton, TextButton, box, span } from '../parts/basics.js'
 import { useAnswer } from '../parts/hooks.js'
-import { Callout } from '../parts/problems.js'
+import { Callout, Pending } from '../parts/problems.js'
 import { joinFacts, nameOf } from '../text/format.js'
 import { t } from '../text/translate.js'
 import { damageText } from '../transcript/looks.js'
@@ -30,6 +30,7 @@ const idOf = (subject) => (isBinned(subject) ? subject.entryId : subject.session
  */
 export function usePreview(tab) {
   const [opened, setOpened] = useRemembered('preview', /** @type {Opened | undefined} */ (undefined))
+  const [fromBefore] = useState(opened)
   const opener = useRef(/** @type {Element | null} */ (null))
   if (opened && opened.tab !== tab) {
     opener.current = null
@@ -43,6 +44,7 @@ export function usePreview(tab) {
   const keyOf = (/** @type {Subject} */ subject) => `${idOf(subject)} ${JSON.stringify(subject.match)}`
   return {
     opened,
+    isFromBefore: opened === fromBefore,
     key: opened && `${keyOf(opened.subject)} ${opened.shownId}`,
     id: opened && idOf(opened.subject),
     show,
@@ -56,17 +58,16 @@ export function usePreview(tab) {
 }
 
 /**
- * They follow the session, whether or not the list still has it. Null once it has gone to the bin,
- * from where its transcript would still be served.
- * @param {Opened} opened
- * @returns {import('./row.js').RowAction[] | null}
+ * The session as it is now, whether or not the console's list still has it. Only its `row` tells that
+ * it has gone to the bin, from where its transcript would still be served.
+ * @param {import('../transcript/pages.js').Source} source
  */
-function useActions({ subject, shownId }) {
-  const { value } = useAnswer('list', isBinned(subject) ? null : { query: shownId, subagents: true })
-  if (isBinned(subject)) return entryActions(subject)
-  if (!value) return shownId === subject.sessionId ? sessionActions(subject) : []
-  const row = value.items.find((each) => each.sessionId === shownId)
-  return row ? sessionActions(row) : null
+function useSession(source) {
+  const listed = useAnswer('list', source.entryId ? null : { query: source.sessionId, subagents: true })
+  const about = useAnswer('transcript', { ...source, limit: 1 })
+  const row = listed.value?.items.find((each) => each.sessionId === source.sessionId)
+  const gone = Boolean(listed.value && !row) || about.problem?.code === 'session/not-found'
+  return { row, about: about.value, gone, proof: source.entryId ? about : listed }
 }
 
 /**
@@ -90,40 +91,46 @@ function useEscape(close) {
 /**
  * @param {object} props
  * @param {Opened} props.opened
+ * @param {boolean} props.isFromBefore The console has been closed since, so the session may have been deleted unseen.
  * @param {import('../transcript/pages.js').Search} props.search
  * @param {(subject: Subject, shownId: string) => void} props.show
  * @param {() => void} props.close
  */
-export function Preview({ opened, search, show, close }) {
+export function Preview({ opened, isFromBefore, search, show, close }) {
   const { subject, shownId, place } = opened
-  const actions = useActions(opened)
+  const [source] = useState({ sessionId: shownId, entryId: isBinned(subject) ? subject.entryId : null })
+  const { row, about, gone, proof } = useSession(source)
+  useEffect(() => void (gone && close()), [gone, close])
+  const [inDoubt, setInDoubt] = useState(isFromBefore)
+  if (inDoubt && proof.value && !gone) setInDoubt(false)
   useEscape(close)
   const pane = useRef(/** @type {HTMLElement | null} */ (null))
   useEffect(() => {
     const coversList = pane.current?.offsetWidth === pane.current?.parentElement?.offsetWidth
     const messages = pane.current?.querySelector('.sb-messages')
     if ((coversList || document.activeElement === document.body) && messages instanceof HTMLElement) messages.focus()
-  }, [])
-  const [source] = useState({ sessionId: shownId, entryId: isBinned(subject) ? subject.entryId : null })
-  const { value: about, problem } = useAnswer('transcript', { ...source, limit: 1 })
-  const gone = !actions || problem?.code === 'session/not-found'
-  useEffect(() => void (gone && close()), [gone, close])
+  }, [inDoubt])
 
-  const top = isBinned(subject) ? subject : subject.top
+  const latest = row ?? subject
+  const actions = isBinned(latest) ? entryActions(latest) : latest.sessionId === shownId ? sessionActions(latest) : []
+  const top = isBinned(latest) ? latest : latest.top
   const parent = top?.sessionId !== shownId && top
   // The row's match is of one session, and of the search that it was opened from.
   const searchKey = JSON.stringify(search)
   const [openedFrom] = useState(searchKey)
   const isTheMatch = searchKey === openedFrom && shownId === ((isBinned(subject) && subject.matchedId) || subject.sessionId)
-  const named = about && about.turns !== null ? about : top?.sessionId === shownId ? top : subject
-  return h('aside', { ref: pane, className: 'sb-preview', 'aria-label': t('preview.title') },
-    h('header', null,
-      h('h2', { className: 'sb-clamp' }, nameOf(named)),
-      h(IconButton, { label: t('preview.close'), Icon: ui.IconCloseOutlineRegular, onClick: close })),
+  const named = about && about.turns !== null ? about : top?.sessionId === shownId ? top : latest
+  const frame = { ref: pane, className: 'sb-preview', 'aria-label': t('preview.title') }
+  const header = h('header', null,
+    h('h2', { className: 'sb-clamp' }, inDoubt ? t('preview.title') : nameOf(named)),
+    h(IconButton, { label: t('preview.close'), Icon: ui.IconCloseOutlineRegular, onClick: close }))
+  if (inDoubt) return h('aside', frame, header, box('messages', !gone && h(Pending, { answer: proof })))
+  return h('aside', frame,
+    header,
     parent && box('preview-parent', h(TextButton, { onClick: () => show(subject, parent.sessionId) }, t('fact.within', { name: nameOf(parent) }))),
     box('preview-tools',
       span('note', joinFacts(about?.turns != null && t('count.turns', { n: about.turns }), subject.workspace)),
-      actions?.map((action) => h(IconButton, { ...action, key: action.label }))),
+      actions.map((action) => h(IconButton, { ...action, key: action.label }))),
     about?.damage && h(Callout, { tone: 'warning' }, damageText(about.damage)),
     h(Reader, { key: searchKey, source, search, place, match: isTheMatch ? subject.match : null, enterIn: ENTER_IN }))
 }

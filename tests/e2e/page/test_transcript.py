@@ -10,6 +10,7 @@ from playwright.async_api import Locator, Page, Route, expect
 from tests.e2e.page.steps import (
     MARKUP,
     METHODS,
+    REFUSED,
     add_subagent,
     amend,
     button,
@@ -291,3 +292,32 @@ async def test_export_has_three_forms_reaches_the_bin_and_says_what_it_lacks(hos
         assert "About Exported" in await text_of(file)
         await expect(dialog(page)).to_contain_text("“Exported” is damaged")
         await expect(dialog(page)).to_contain_text("2 images are only named")
+
+
+WATCH_THE_CONSOLE = """() => {
+    const note = () => (window.drawn += document.querySelector('.sb-console')?.textContent)
+    new MutationObserver(note).observe(document.body, { childList: true, subtree: true })
+}"""
+
+
+async def test_what_was_removed_while_the_console_was_closed_is_never_drawn(host: Host) -> None:
+    sessions = await new_sessions(host, "Hush binned", "Hush deleted", "Hush purged")
+    await host.call("moveToBin", sessionId=sessions[2])
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        for session, method in zip(sessions, ("moveToBin", "delete", "purgeBin"), strict=True):
+            await tab(page, "Bin" if method == "purgeBin" else "All").click()
+            preview = await read(page, session)
+            await expect(preview).to_contain_text("About Hush")
+            await button(page, "Plugins").click()
+            await expect(preview).to_have_count(0)
+            if method == "purgeBin":
+                (entry,) = (await host.call("listBin", query=session))["items"]
+                await host.call(method, entryIds=[entry["entryId"]])
+            else:
+                await host.call(method, sessionId=session)
+            await page.evaluate(WATCH_THE_CONSOLE)
+            await page.evaluate("window.drawn = ''")
+            await open_console(page)
+            await expect(preview).to_have_count(0)
+            assert "Hush" not in await page.evaluate("window.drawn")
