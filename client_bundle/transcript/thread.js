@@ -2,6 +2,7 @@
 /** @import { Reading } from './item.js' */
 import { Fragment, h, useMemo, useRef } from '../dsh/runtime.js'
 import { TextButton, Waiting, span } from '../parts/basics.js'
+import { useAnswer } from '../parts/hooks.js'
 import { ProblemView } from '../parts/problems.js'
 import { t } from '../text/translate.js'
 import { Item } from './item.js'
@@ -29,8 +30,7 @@ export function Thread({ log, reading, visit }) {
   const items = useMemo(() => itemsOf(pages), [pages])
   const [first, last] = [pages.at(0), pages.at(-1)]
   const byItself = reading.path === ''
-  const isGone = problem?.code === 'session/not-found'
-  const trouble = isGone ? span('note', t('transcript.gone')) : h(ProblemView, { problem, retry: log.retry })
+  const trouble = problem?.code !== 'session/not-found' && h(ProblemView, { problem, retry: log.retry })
   return h(Fragment, null,
     log.move === 'earlier' && trouble,
     first?.earlier && h(Edge, { side: 'earlier', log, byItself }),
@@ -57,5 +57,9 @@ function Subagent({ sessionId, marker, known, reading }) {
     }, h(Nested, { reading: inner })))
 }
 
-/** @param {{ reading: Reading }} props */
-const Nested = ({ reading }) => h(Thread, { log: usePages(reading.source, reading.search, null), reading })
+/** Pages in the middle of a log are not fetched again, so they cannot tell that it was erased. @param {{ reading: Reading }} props */
+function Nested({ reading }) {
+  const log = usePages(reading.source, reading.search, null)
+  const { problem } = useAnswer('transcript', { ...reading.source, limit: 1 })
+  return problem?.code === 'session/not-found' ? span('note', t('transcript.gone')) : h(Thread, { log, reading })
+}

@@ -321,3 +321,18 @@ async def test_what_was_removed_while_the_console_was_closed_is_never_drawn(host
             await open_console(page)
             await expect(preview).to_have_count(0)
             assert "Hush" not in await page.evaluate("window.drawn")
+
+
+@pytest.mark.parametrize("length", [1, 100])
+async def test_an_erased_subagent_leaves_the_fold_that_shows_it(host: Host, length: int) -> None:
+    child = f"session-{uuid.uuid4()}"
+    session = await written(host, logs.event("subagent/catalog", childId=child, label="Errand"))
+    logs.write_session(host.home, child, *[logs.reply("Hush")] * length, owner=session)
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        preview = await read(page, session)
+        await line(preview, "Errand").click()
+        await expect(preview).to_contain_text("Hush")
+        await host.call("delete", sessionId=child)
+        await expect(preview).to_contain_text("no longer on this computer")
+        await expect(preview).not_to_contain_text("Hush")
