@@ -4,6 +4,7 @@ import { h, ui, useEffect, useState } from '../dsh/runtime.js'
 import { IconButton, span } from '../parts/basics.js'
 import { explainByName } from '../parts/names.js'
 import { asProblem, call } from '../service/call.js'
+import { coalesce } from '../service/changes.js'
 import { t } from '../text/translate.js'
 
 const MOST_HITS = 3000
@@ -11,26 +12,34 @@ const MOST_HITS = 3000
 /** A step to the hit `at`. Its item says where the hit was drawn. @typedef {{ at: string, show(target: Range | Element): void }} Visit */
 /** @typedef {{ items: Api.Hit[], counting: boolean, more?: boolean, problem?: Api.Notice }} Hits */
 
-/** For another source or search, mount it anew. @type {(source: Source, search: Search) => Hits} */
-export function useHits(source, search) {
+/**
+ * For another source or search, mount it anew.
+ * @param {Source} source
+ * @param {Search} search
+ * @param {string} [end] The log's last part, where that is known. When it moves, the count carries on.
+ */
+export function useHits(source, search, end) {
   const [hits, setHits] = useState(/** @type {Hits} */ ({ items: [], counting: search.query !== '' }))
-  const body = search.query && JSON.stringify({ ...source, ...search })
-  useEffect(() => {
-    let wanted = body !== ''
+  const [counter] = useState(() => {
+    let wanted = search.query !== ''
+    /** @type {Api.Hits} */
+    let found = { items: [], later: null }
     async function count() {
-      /** @type {Api.Hits} */
-      let found = { items: [], later: null }
-      while (wanted) {
-        const { items, later } = await call('findInSession', { ...JSON.parse(body), at: found.later })
-        found = { items: [...found.items, ...items], later }
-        const counting = later !== null && found.items.length < MOST_HITS
-        if (wanted) setHits({ items: found.items, counting, more: later !== null })
-        if (!counting) return
+      while (wanted && found.items.length < MOST_HITS) {
+        const last = found.items.at(-1)?.at
+        const { items, later } = await call('findInSession', { ...source, ...search, at: found.later ?? last })
+        found = { items: [...found.items, ...items.filter((hit) => hit.at !== last)], later }
+        setHits({ items: found.items, counting: later !== null && found.items.length < MOST_HITS, more: later !== null })
+        if (later === null) return
       }
     }
-    count().catch((error) => wanted && setHits((now) => ({ ...now, counting: false, problem: asProblem(error) })))
-    return () => void (wanted = false)
-  }, [body])
+    return {
+      carryOn: coalesce(() => count().catch((error) => setHits((now) => ({ ...now, counting: false, problem: asProblem(error) })))),
+      stop: () => void (wanted = false),
+    }
+  })
+  useEffect(() => counter.carryOn(), [counter, end])
+  useEffect(() => counter.stop, [counter])
   return hits
 }
 

@@ -336,3 +336,15 @@ async def test_an_erased_subagent_leaves_the_fold_that_shows_it(host: Host, leng
         await host.call("delete", sessionId=child)
         await expect(preview).to_contain_text("no longer on this computer")
         await expect(preview).not_to_contain_text("Hush")
+
+
+async def test_hits_are_counted_as_a_session_goes_on(host: Host) -> None:
+    (session,) = await new_sessions(host, "A pangolin")
+    async with open_window(host) as page:
+        await open_console(page)
+        preview = await read(page, session, "pangolin")
+        await expect_hit(page, "1 of 1", "pangolin")
+        await host.prompt(session, "Another pangolin")
+        await expect_hit(page, "1 of 2", "pangolin")
+        await button(preview, "Next match (Enter)").click()
+        await expect_hit(page, "2 of 2", "pangolin")
