@@ -1,7 +1,7 @@
 // From pages of parts to what is drawn: each call with its output, and each subagent in its place.
 
-/** `parts` is one part, a call and its output, or none for a subagent that the log does not mark.
- * @typedef {{ key: string, parts: Api.Part[], subagentId?: string | null }} Item */
+/** `parts` is one part, or a call and its output. A subagent has the call that started it, if any, and the log's `marker`, if any.
+ * @typedef {{ key: string, parts: Api.Part[], subagentId?: string, marker?: Api.Part }} Item */
 
 /** @param {Api.TranscriptPage[]} pages */
 export function itemsOf(pages) {
@@ -16,7 +16,14 @@ export function itemsOf(pages) {
       unanswered.delete(part.callId)
       continue
     }
-    const item = { key: part.at, parts: [part], subagentId: part.subagentId }
+    if (part.subagentId) {
+      const subagent = { subagentId: part.subagentId, marker: part }
+      const start = [...unanswered.values()].find((item) => !item.marker && item.parts[0].call?.arguments.description === part.text)
+      if (start) Object.assign(start, subagent)
+      else items.push({ key: part.at, parts: [], ...subagent })
+      continue
+    }
+    const item = { key: part.at, parts: [part] }
     if (part.kind === 'tools' && part.callId) unanswered.set(part.callId, item)
     items.push(item)
   }

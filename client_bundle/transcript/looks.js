@@ -15,7 +15,7 @@ import { Step } from './step.js'
 export const damageText = (damage) => tOr(`reason.${damage}`, damage)
 
 /** @param {Api.Part[]} parts */
-const hasHits = (parts) => parts.some((part) => part.marks.length > 0)
+export const hasHits = (parts) => parts.some((part) => part.marks.length > 0)
 
 /** @param {Look} props */
 const Prompt = ({ parts: [{ text, time, attachments }], rest }) => h(Fragment, null,

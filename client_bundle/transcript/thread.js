@@ -7,6 +7,7 @@ import { ProblemView } from '../parts/problems.js'
 import { t } from '../text/translate.js'
 import { Item } from './item.js'
 import { itemsOf } from './items.js'
+import { hasHits } from './looks.js'
 import { usePages } from './pages.js'
 import { useNearSight } from './sight.js'
 import { Step } from './step.js'
@@ -34,27 +35,40 @@ export function Thread({ log, reading, visit }) {
   return h(Fragment, null,
     log.move === 'earlier' && trouble,
     first?.earlier && h(Edge, { side: 'earlier', log, byItself }),
-    items.map(({ key, parts: [part, output], subagentId }) => (subagentId
-      ? h(Subagent, { key, sessionId: subagentId, marker: part, known: last?.subagents.find((each) => each.sessionId === subagentId), reading })
-      : h(Item, { key, part, output, reading, visit: visit && [part.at, output?.at].includes(visit.at) ? visit : undefined }))),
+    items.map(({ key, parts, subagentId, marker }) => {
+      const common = { key, reading, visit: parts.some((part) => part.at === visit?.at) ? visit : undefined }
+      if (!subagentId) return h(Item, { ...common, part: parts[0], output: parts[1] })
+      return h(Subagent, { ...common, sessionId: subagentId, parts, marker, known: last?.subagents.find((each) => each.sessionId === subagentId) })
+    }),
     last?.later && h(Edge, { side: 'later', log, byItself }),
     log.move !== 'earlier' && trouble,
     !last && !problem && h(Waiting),
     last && items.length === 0 && !last.damage && !first?.earlier && span('note', t('preview.empty')))
 }
 
-/** @param {{ sessionId: string, marker?: Api.Part, known?: Api.Brief, reading: Reading }} props */
-function Subagent({ sessionId, marker, known, reading }) {
+/**
+ * @param {object} props
+ * @param {string} props.sessionId
+ * @param {Api.Part[]} props.parts The call that started it and that call's output, which are inside its fold.
+ * @param {Api.Part} [props.marker]
+ * @param {Api.Brief} [props.known]
+ * @param {Reading} props.reading
+ * @param {import('./hits.js').Visit} [props.visit]
+ */
+function Subagent({ sessionId, parts, marker, known, reading, visit }) {
+  const [part, output] = parts
   // One that is not among the session's own, as in a fork, may be anywhere.
   const entryId = known ? reading.source.entryId : null
   const inner = useMemo(() => ({ ...reading, source: { sessionId, entryId }, path: `${reading.path}/${sessionId}` }), [reading, sessionId, entryId])
-  return h('article', { className: 'sb-message', 'data-kind': 'subagent', 'data-at': marker?.at },
+  return h('article', { className: 'sb-message', 'data-kind': 'subagent', 'data-at': marker && [...parts, marker].map(({ at }) => at).join(' ') },
     h(Step, {
-      folding: { key: inner.path, unfolded: reading.unfolded },
+      folding: { key: inner.path, unfolded: reading.unfolded, visit },
       iconName: 'IconUsersOutlineRegular',
       title: t('badge.subagent'),
       summary: marker?.text || known?.title || known?.firstPrompt || undefined,
-    }, h(Nested, { reading: inner })))
+      failed: output?.failed,
+      hasHits: hasHits(parts),
+    }, part && h(Item, { part, output, reading, visit }), h(Nested, { reading: inner })))
 }
 
 /** Pages in the middle of a log are not fetched again, so they cannot tell that it was erased. @param {{ reading: Reading }} props */

@@ -348,3 +348,24 @@ async def test_hits_are_counted_as_a_session_goes_on(host: Host) -> None:
         await expect_hit(page, "1 of 2", "pangolin")
         await button(preview, "Next match (Enter)").click()
         await expect_hit(page, "2 of 2", "pangolin")
+
+
+async def test_a_subagent_and_its_call_are_one_line_that_a_hit_unfolds(host: Host) -> None:
+    events = [
+        logs.call("subagent", "1", description="Left", prompt="Find an ocelot"),
+        logs.call("subagent", "2", description="Right", prompt="Rest"),
+        logs.event("subagent/catalog", childId="right", label="Right"),
+        logs.event("subagent/catalog", childId="left", label="Left"),
+        logs.output("Found", "1"),
+        logs.output("Bitten by an ocelot", "2", failed=True),
+    ]
+    session = await written(host, *events)
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        preview = await read(page, session)
+        await expect(line(preview, "")).to_have_text(["SubagentLeft", "SubagentRightFailed"])
+        await search(page, "ocelot")
+        await expect_hit(page, "1 of 2", "ocelot")
+        await page.keyboard.press("Enter")
+        await expect_hit(page, "2 of 2", "ocelot")
+        await expect(preview.locator('[data-kind="subagent"]').last).to_contain_text("Bitten")
