@@ -315,6 +315,7 @@ async def test_what_was_removed_while_the_console_was_closed_is_never_drawn(host
                 (entry,) = (await host.call("listBin", query=session))["items"]
                 await host.call(method, entryIds=[entry["entryId"]])
             else:
+                await host.archive(session)
                 await host.call(method, sessionId=session)
             await page.evaluate(WATCH_THE_CONSOLE)
             await page.evaluate("window.drawn = ''")
@@ -333,7 +334,7 @@ async def test_an_erased_subagent_leaves_the_fold_that_shows_it(host: Host, leng
         preview = await read(page, session)
         await line(preview, "Errand").click()
         await expect(preview).to_contain_text("Hush")
-        await host.call("delete", sessionId=child)
+        await host.call("delete", sessionId=child, allowUnarchived=True)
         await expect(preview).to_contain_text("no longer on this computer")
         await expect(preview).not_to_contain_text("Hush")
 
