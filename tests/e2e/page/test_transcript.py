@@ -10,6 +10,7 @@ from playwright.async_api import Locator, Page, Route, expect
 from tests.e2e.page.steps import (
     MARKUP,
     METHODS,
+    REFUSED,
     add_subagent,
     amend,
     button,
@@ -291,3 +292,81 @@ async def test_export_has_three_forms_reaches_the_bin_and_says_what_it_lacks(hos
         assert "About Exported" in await text_of(file)
         await expect(dialog(page)).to_contain_text("“Exported” is damaged")
         await expect(dialog(page)).to_contain_text("2 images are only named")
+
+
+WATCH_THE_CONSOLE = """() => {
+    const note = () => (window.drawn += document.querySelector('.sb-console')?.textContent)
+    new MutationObserver(note).observe(document.body, { childList: true, subtree: true })
+}"""
+
+
+async def test_what_was_removed_while_the_console_was_closed_is_never_drawn(host: Host) -> None:
+    sessions = await new_sessions(host, "Hush binned", "Hush deleted", "Hush purged")
+    await host.call("moveToBin", sessionId=sessions[2])
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        for session, method in zip(sessions, ("moveToBin", "delete", "purgeBin"), strict=True):
+            await tab(page, "Bin" if method == "purgeBin" else "All").click()
+            preview = await read(page, session)
+            await expect(preview).to_contain_text("About Hush")
+            await button(page, "Plugins").click()
+            await expect(preview).to_have_count(0)
+            if method == "purgeBin":
+                (entry,) = (await host.call("listBin", query=session))["items"]
+                await host.call(method, entryIds=[entry["entryId"]])
+            else:
+                await host.archive(session)
+                await host.call(method, sessionId=session)
+            await page.evaluate(WATCH_THE_CONSOLE)
+            await page.evaluate("window.drawn = ''")
+            await open_console(page)
+            await expect(preview).to_have_count(0)
+            assert "Hush" not in await page.evaluate("window.drawn")
+
+
+@pytest.mark.parametrize("length", [1, 100])
+async def test_an_erased_subagent_leaves_the_fold_that_shows_it(host: Host, length: int) -> None:
+    child = f"session-{uuid.uuid4()}"
+    session = await written(host, logs.event("subagent/catalog", childId=child, label="Errand"))
+    logs.write_session(host.home, child, *[logs.reply("Hush")] * length, owner=session)
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        preview = await read(page, session)
+        await line(preview, "Errand").click()
+        await expect(preview).to_contain_text("Hush")
+        await host.call("delete", sessionId=child, allowUnarchived=True)
+        await expect(preview).to_contain_text("no longer on this computer")
+        await expect(preview).not_to_contain_text("Hush")
+
+
+async def test_hits_are_counted_as_a_session_goes_on(host: Host) -> None:
+    (session,) = await new_sessions(host, "A pangolin")
+    async with open_window(host) as page:
+        await open_console(page)
+        preview = await read(page, session, "pangolin")
+        await expect_hit(page, "1 of 1", "pangolin")
+        await host.prompt(session, "Another pangolin")
+        await expect_hit(page, "1 of 2", "pangolin")
+        await button(preview, "Next match (Enter)").click()
+        await expect_hit(page, "2 of 2", "pangolin")
+
+
+async def test_a_subagent_and_its_call_are_one_line_that_a_hit_unfolds(host: Host) -> None:
+    events = [
+        logs.call("subagent", "1", description="Left", prompt="Find an ocelot"),
+        logs.call("subagent", "2", description="Right", prompt="Rest"),
+        logs.event("subagent/catalog", childId="right", label="Right"),
+        logs.event("subagent/catalog", childId="left", label="Left"),
+        logs.output("Found", "1"),
+        logs.output("Bitten by an ocelot", "2", failed=True),
+    ]
+    session = await written(host, *events)
+    async with open_window(host, allow=REFUSED) as page:
+        await open_console(page)
+        preview = await read(page, session)
+        await expect(line(preview, "")).to_have_text(["SubagentLeft", "SubagentRightFailed"])
+        await search(page, "ocelot")
+        await expect_hit(page, "1 of 2", "ocelot")
+        await page.keyboard.press("Enter")
+        await expect_hit(page, "2 of 2", "ocelot")
+        await expect(preview.locator('[data-kind="subagent"]').last).to_contain_text("Bitten")
