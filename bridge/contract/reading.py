@@ -109,9 +109,9 @@ class TranscriptPage(Model):
 class Transcript(Request[TranscriptPage]):
     """All that was said and done in a session, or in the bin entry `entryId`, a page at a time.
 
-    A page starts at the part `at`, or with `backwards` ends just before it. A text of over 20,000
-    characters is `clipped`, unless `whole` is set. Each part's `marks` are the pieces of its
-    text that match `query`.
+    A page starts at the part `at`, or with `backwards` ends just before it. With no `at` it is
+    the first page, or the last. A text of over 20,000 characters is `clipped`, unless `whole` is
+    set. Each part's `marks` are the pieces of its text that match `query`.
     """
 
     session_id: Id

@@ -54,8 +54,13 @@ def _key(session: Located, at: Position, query: Query | None = None) -> object:
     return session.log.path, session.log.stamp, at, query.key if query else None
 
 
+def _at(session: Located, request: Transcript) -> Position:
+    is_end = request.backwards and not request.at
+    return Position(session.log.size) if is_end else Position.of(request.at)
+
+
 def _start(session: Located, request: Transcript) -> Position:
-    at = Position.of(request.at)
+    at = _at(session, request)
     if not request.backwards:
         return at
     return position_before(LogFile(session.log.path), session.owner, at, request.limit)
@@ -68,7 +73,7 @@ def _parts(session: Located, start: Position) -> Iterator[Part]:
 def _page(
     index: Index, session: Located, request: Transcript, start: Position, reading: Reading
 ) -> TranscriptPage:
-    query, at = Query(request.query, request.mode, request.kinds), Position.of(request.at)
+    query, at = Query(request.query, request.mode, request.kinds), _at(session, request)
     parts, size, later = list[Part](), 0, None
     for part in reading:
         is_full = Position.of(part.at) >= at if request.backwards else size > _WHOLE_PAGE

@@ -1,6 +1,8 @@
 // A session's transcript, and the way through its hits.
 /** @import { Search, Source } from './pages.js' */
 import { Fragment, h, useEffect, useState } from '../dsh/runtime.js'
+import { showProblem } from '../parts/overlays.js'
+import { call } from '../service/call.js'
 import { t } from '../text/translate.js'
 import { HitBar, useHits } from './hits.js'
 import { usePages } from './pages.js'
@@ -47,7 +49,7 @@ export function Reader({ source, search, match, place, enterIn }) {
   const [visit, setVisit] = useState(place.hit?.search === searchKey ? { at: place.hit.at, show: scrolling.show } : undefined)
   const index = hits.items.findIndex((hit) => hit.at === visit?.at)
 
-  /** @param {Api.Hit} hit */
+  /** @param {{ at: string }} part */
   function goTo({ at }) {
     place.hit = { search: searchKey, at }
     scrolling.follow()
@@ -57,6 +59,12 @@ export function Reader({ source, search, match, place, enterIn }) {
   /** @param {number} by */
   const step = (by) => goTo(/** @type {Api.Hit} */ (hits.items.at((index < 0 ? Math.min(by, 0) : index + by) % hits.items.length)))
   useEnter(`.sb-messages, ${enterIn}`, hits.items.length > 0 && step)
+  /** Only a few pages are drawn, so the browser would stop at their ends. @param {import('react').KeyboardEvent} event */
+  function onKeyDownCapture(event) {
+    if (event.key !== 'Home' && event.key !== 'End') return
+    event.preventDefault()
+    call('transcript', { ...source, backwards: event.key === 'End', limit: 1 }).then(({ parts }) => parts.forEach(goTo), showProblem)
+  }
   useEffect(() => {
     if (visit || scrolling.isTouched()) return
     const shown = match && hits.items.find((hit) => hit.kind === match.kind && hit.time === match.time)
@@ -67,6 +75,6 @@ export function Reader({ source, search, match, place, enterIn }) {
   return h(Fragment, null,
     search.query && h(HitBar, { query: search.query, hits, index, step }),
     h('div', {
-      ...scrolling.props, className: 'sb-messages', tabIndex: 0, role: 'region', 'aria-label': t('preview.messages'), 'aria-busy': log.move === 'jump' && !log.problem,
+      ...scrolling.props, onKeyDownCapture, className: 'sb-messages', tabIndex: 0, role: 'region', 'aria-label': t('preview.messages'), 'aria-busy': log.move === 'jump' && !log.problem,
     }, h(Thread, { log, reading, visit })))
 }

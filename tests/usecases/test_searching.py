@@ -184,6 +184,7 @@ async def test_a_transcript_pages_both_ways_and_clips_what_is_long(home, service
     rest = await service.call("transcript", sessionId="s", at=first["later"])
     back = await service.call("transcript", sessionId="s", at=rest["earlier"], backwards=True)
     assert (first["earlier"], rest["later"], back["parts"]) == (None, None, first["parts"])
+    assert await service.call("transcript", sessionId="s", backwards=True, limit=2) == rest
     assert [each["title"] for each in first["subagents"]] == ["Helper"]
     asked, _, called, result, _ = parts = first["parts"] + rest["parts"]
     assert [each["kind"] for each in parts] == ["prompts", "thinking", "tools", "output", "answers"]

@@ -214,6 +214,10 @@ async def test_a_long_log_is_paged_both_ways_from_the_hit_that_the_row_showed(ho
         await expect(preview.locator(".sb-hits")).to_have_count(0)
         await page.wait_for_function(f"({FIRST_IN_SIGHT})() > 2400")
 
+        for key, text in ("End", "Line 3499."), ("Home", "Line 0."):
+            await preview.locator(".sb-messages").press(key)
+            await expect(preview.get_by_text(text, exact=True)).to_be_in_viewport()
+
 
 FIRST_IN_SIGHT = """() => {
     const { top } = document.querySelector('.sb-messages').getBoundingClientRect()
