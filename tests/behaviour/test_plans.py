@@ -152,7 +152,7 @@ async def test_a_change_goes_before_searches_that_wait(home, service, monkeypatc
     await service.indexed()
     may_end, begun = threading.Event(), []
     index = service.app.catalog.index
-    monkeypatch.setattr(index, "search", lambda _: (begun.append(1), may_end.wait(), {})[-1])
+    monkeypatch.setattr(index, "passages", lambda _: (begun.append(1), may_end.wait(), ())[-1])
     searches = [asyncio.create_task(service.call("search", query="x")) for _ in range(50)]
     try:
         await eventually(lambda: begun)

@@ -5,6 +5,8 @@ import pytest
 from tests.support.disk import dsh_files, files_holding, marks
 from tests.support.logs import event, prompt, write_session
 
+pytestmark = pytest.mark.slow  # each test starts many processes
+
 
 def test_a_session_goes_to_the_bin_comes_back_and_is_erased(truth, cli):
     session, before = truth["cases"]["tree_root"], marks(cli.home)

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from rich.cells import cell_len
 
 from bridge.cli import main
@@ -12,6 +13,8 @@ from tests.support.disk import dsh_files
 from tests.support.logs import output, prompt, reply, title, write_session
 
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\u202e\r"
+
+pytestmark = pytest.mark.slow  # each test starts many processes
 
 
 def test_reading_gives_the_right_answers_and_changes_nothing(truth, cli):

@@ -14,8 +14,7 @@ from tests.safety.world import CHILD, HEAD
 pytestmark = pytest.mark.skipif(not scenes.CAN_PLAY, reason="it needs fork and /dev/shm")
 
 SLOW = pytest.mark.slow
-QUICK = ("delete", "rollback")
-TOGETHER = [pytest.param(name, False, marks=() if name in QUICK else SLOW) for name in SCENES]
+TOGETHER = [pytest.param(name, False, marks=() if name == "rollback" else SLOW) for name in SCENES]
 APART = [pytest.param(name, True, marks=SLOW) for name in ("delete", "bin", "rollback", "restore")]
 
 

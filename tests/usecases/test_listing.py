@@ -92,6 +92,7 @@ async def test_a_title_stays_text_in_an_export_and_its_file_name(home, service):
     assert exported["markdown"].startswith("# ../../\\<b\\>x\\</b\\> \\[31m CON: \\*a\\*\n")
 
 
+@pytest.mark.slow
 async def test_a_family_of_1400_ranks_first_and_goes_in_one_delete(home, service):
     write_session(home, "single", prompt("".join(map(str, range(9000)))))
     write_session(home, "n0")

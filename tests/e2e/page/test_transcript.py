@@ -41,7 +41,8 @@ RICH = [logs.prompt("go"), logs.reply("It is **bold**"), logs.call("bash", comma
 
 
 async def written(host: Host, *events: object, **more: object) -> str:
-    """A session that DSH has not made."""
+    """A session that DSH has not made. A page needs some workspace to start in."""
+    await new_sessions(host)
     logs.write_session(host.home, session := f"session-{uuid.uuid4()}", *events, **more)
     await host.indexed()
     return session
