@@ -21,6 +21,8 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes) -> T:
     except msgspec.ValidationError:
         raise
     except msgspec.DecodeError:
+        if b"\\" not in data:
+            raise
         return decoder.decode(_ESCAPE.sub(lambda found: b"\\ufffd" if found[1] else found[0], data))
 
 

@@ -190,8 +190,10 @@ async def search(page: Page, query: str) -> None:
     def is_answer(response: Response) -> bool:
         return response.url.endswith("/list") and response.request.post_data_json["query"] == query
 
-    async with page.expect_response(is_answer):
-        await page.get_by_role("searchbox", name="Search sessions").fill(query)
+    box = page.get_by_role("searchbox", name="Search sessions")
+    if await box.input_value() != query:  # the console remembers its last search
+        async with page.expect_response(is_answer):
+            await box.fill(query)
     await expect(page.locator('.sb-console [aria-busy="true"]')).to_have_count(0)
 
 
